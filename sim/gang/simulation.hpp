@@ -14,7 +14,7 @@ namespace gangq::gang::sim {
 class GangSimulation final : public Simulation {
  public:
   struct Options {
-    /// Where positive, that many bags are always in the system: one arrives whenever one leaves.
+    /// Where positive, arrivals keep that many bags in the system, as HeldBacklog says.
     /// The run then tallies the `sustained_rate`.
     std::int64_t held_backlog = 0;
     std::string infinite_variance;  ///< See Traits.

@@ -22,8 +22,7 @@ Census::Census(const System& system) : has_priority(system.priority.rate > 0) {
   }
 }
 
-Workload::Workload(const System& system, const RunRequest& request, bool held)
-    : held_(held), owed_(request.preload) {
+Workload::Workload(const System& system, const RunRequest& request, bool held) : owed_(request.preload) {
   using engine::Purpose;
   using engine::Stream;
   if (const Replay* replay = system.replay()) {
@@ -33,6 +32,7 @@ Workload::Workload(const System& system, const RunRequest& request, bool held)
     return;
   }
   const Bags& bags = system.bags();
+  if (held) held_.emplace(owed_, bags.rate);
   std::vector<double> weights;
   for (const GangClass& of : bags.classes) {
     const auto index = static_cast<std::uint32_t>(2 * weights.size());
@@ -66,11 +66,12 @@ int Workload::gangs_in_trace_bag() const {
 }
 
 void Workload::advance_in_general() {
+  if (held_) held_->arrived();
   if (owed_ > 0 && --owed_ > 0) return;
   if (!trace_.empty()) {
     next_time_ = row_ < trace_.size() ? trace_[row_].arrival / load_factor_ : kNever;
   } else if (held_) {
-    next_time_ = kNever;
+    next_time_ = held_->next_arrival(next_time_, gap_());
   } else {
     clock_ += gap_();
     plain_ = shares_.empty();

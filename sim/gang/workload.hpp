@@ -7,6 +7,7 @@
 #include "gangq/models/gang/system.hpp"
 #include "gangq/sim/engine/random.hpp"
 #include "gangq/sim/gang/gang.hpp"
+#include "gangq/sim/gang/held_backlog.hpp"
 
 namespace gangq::gang::sim {
 
@@ -22,7 +23,7 @@ struct Census {
 /// The bags of one run, drawn at random or read from a trace.
 class Workload {
  public:
-  /// `request.preload` bags come at time zero. In a `held` run no others come but to replace one.
+  /// `request.preload` bags come at time zero. In a `held` run the others keep that backlog.
   Workload(const System& system, const RunRequest& request, bool held);
 
   [[nodiscard]] double next_time() const { return next_time_; }
@@ -58,8 +59,8 @@ class Workload {
 
   void bag_left(double now) {
     if (!held_) return;
-    ++owed_;
-    next_time_ = now;
+    held_->left();
+    if (next_time_ == kNever) next_time_ = held_->next_arrival(now, gap_());
   }
 
   /// A new service time for a gang that restarts.
@@ -80,7 +81,7 @@ class Workload {
   double clock_ = 0;    // The next arrival's time if the rate were constant.
   bool plain_ = false;  // There is nothing to do but add a gap.
   bool mixed_ = false;  // There are several classes.
-  bool held_;
+  std::optional<HeldBacklog> held_;
   std::int64_t owed_;  // Bags that arrive at this instant.
   std::span<const TraceJob> trace_;
   std::size_t row_ = 0;

@@ -174,6 +174,16 @@ TEST_CASE("pooled FCFS agrees with its Markov chain and its stability limit") {
       .expect("sustained_rate", 2.9968334354);
 }
 
+TEST_CASE("an open system at the rate that a held backlog sustains holds about that backlog") {
+  // Were each bag replaced as it left, these gangs would keep to 16 blocks and sustain a rate of 16.
+  System system = single_gangs(64, 1, Counts::fixed(4), "afcfs");
+  system.dispatch.placement = Placement::shortest;
+  const double rate =
+      Runs(GangSimulation(system, {.held_backlog = 1000}), 3, 30'000, 5000).of("sustained_rate").value;
+  system.bags().rate = rate;
+  CHECK(rate * Runs(GangSimulation(system), 3, 60'000, 40'000).of("rt").value == Approx(1000).epsilon(0.25));
+}
+
 TEST_CASE("one pool agrees with mjqm-simulator") {
   const auto pool = [](const char* policy) {
     return Runs(single_gangs(32, 4.977778, Counts::uniform(1, 8), policy), 80'000);
