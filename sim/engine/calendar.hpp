@@ -12,6 +12,12 @@ namespace gangq::engine {
 
 inline constexpr double kNever = std::numeric_limits<double>::infinity();
 
+/// Increases with the value.
+inline std::uint64_t ordered_bits(double value) {
+  const auto bits = std::bit_cast<std::int64_t>(value);
+  return bits ^ (bits >> 63 | std::numeric_limits<std::int64_t>::min());
+}
+
 /// Future events, earliest first. Events at one instant come in no stated order, but always the same.
 /// Nothing is cancelled: give an event a version, and drop it when it comes up stale.
 ///
@@ -59,14 +65,10 @@ class Calendar {
     double earliest = kNever;
   };
 
-  /// Increases with the time.
-  static std::uint64_t key(double time) {
-    const auto bits = std::bit_cast<std::int64_t>(time);
-    return bits ^ (bits >> 63 | std::numeric_limits<std::int64_t>::min());
-  }
   [[nodiscard]] int level_of(double time) const {
-    return static_cast<int>(static_cast<unsigned>(63 - std::countl_zero((key(time) ^ key(limit_)) | 1)) /
-                            kDigitBits);
+    return static_cast<int>(
+        static_cast<unsigned>(63 - std::countl_zero((ordered_bits(time) ^ ordered_bits(limit_)) | 1)) /
+        kDigitBits);
   }
 
   void insert(const Entry& entry) {
@@ -78,7 +80,7 @@ class Calendar {
 
   void file(const Entry& entry) {
     const int level = level_of(entry.time);
-    const auto digit = static_cast<int>(key(entry.time) >> (level * kDigitBits)) & (kDigits - 1);
+    const auto digit = static_cast<int>(ordered_bits(entry.time) >> (level * kDigitBits)) & (kDigits - 1);
     Bucket& bucket = buckets_[level * kDigits + digit];
     bucket.entries.push_back(entry);
     bucket.earliest = std::min(bucket.earliest, entry.time);

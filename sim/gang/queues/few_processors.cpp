@@ -18,7 +18,11 @@ FewProcessors::FewProcessors(Floor& floor)
     clusters_.push_back(members.bits);
     all_ |= members.bits;
   }
-  if (floor.system.scheduler.migration == Migration::none) lists_.resize(clusters_.size());
+  if (floor.system.scheduler.migration == Migration::none) {
+    lists_.resize(clusters_.size());
+  } else {
+    movers_.emplace(clusters_);
+  }
 }
 
 void FewProcessors::leave_lists() {

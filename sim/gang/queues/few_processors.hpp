@@ -3,12 +3,14 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "gangq/sim/gang/floor.hpp"
 #include "gangq/sim/gang/queues/job.hpp"
 #include "gangq/sim/gang/queues/mask_index.hpp"
 #include "gangq/sim/gang/queues/mask_list.hpp"
+#include "gangq/sim/gang/queues/move_index.hpp"
 
 namespace gangq::gang::sim {
 
@@ -33,6 +35,7 @@ class FewProcessors {
  public:
   using Set = ProcessorMask;
   using Job = PlacedGang<Set>;
+  static constexpr int kLongestYouth = 64;  ///< See Aging.
 
   explicit FewProcessors(Floor& floor);
 
@@ -66,7 +69,7 @@ class FewProcessors {
     for (int lowest = processor;; --lowest) {
       Job* job = holders_[lowest];
       if (job != nullptr && (job->running() || job->reserved_until != kNever) &&
-          (job->at.bits >> processor & 1) != 0) {
+          contains(job->at, processor)) {
         return *job;
       }
     }
@@ -82,20 +85,27 @@ class FewProcessors {
   }
 
   void enqueue(Job& job) {
+    if (movers_) {
+      settled_ = settled_ && movers_->is_long() && !may_move(job.at.bits);
+      return movers_->add(job, job.at.bits);
+    }
     if (!lists_.empty()) {
       if (lists_[job.cluster].add(job, within(job.cluster, job.at.bits))) return;
       leave_lists();
     }
     index_.add(job, job.at.bits);
-    settled_ = false;
   }
-  void dequeue(Job& job) { lists_.empty() ? index_.remove(job) : lists_[job.cluster].remove(job); }
+  void dequeue(Job& job) {
+    if (movers_) return movers_->remove(job);
+    lists_.empty() ? index_.remove(job) : lists_[job.cluster].remove(job);
+  }
   template <typename Offer>
-  void offer_unblocked(bool alone, const Offer& offer) {
+  bool offer_unblocked(bool alone, const Offer& offer) {
+    if (movers_) return std::exchange(released_, 0) == 0;
     const auto visit = [&](Gang& gang) { offer(static_cast<Job&>(gang)); };
     if (lists_.empty()) {
       if (std::exchange(released_, 0) != 0 && !index_.empty()) index_.for_each_avoiding(busy_, visit);
-      return;
+      return true;
     }
     int offers = 0;
     while (released_ != 0) {
@@ -106,6 +116,7 @@ class FewProcessors {
       offers += lists_[cluster].for_each_avoiding(within(cluster, busy_) | guard, alone, visit);
     }
     if (offers > kMostOffers) leave_lists();  // Many share a mask, and the index offers only the first.
+    return true;
   }
 
   void close(int processor, bool closed) { assign(closed_, processor, closed); }
@@ -115,8 +126,8 @@ class FewProcessors {
   }
 
   Candidate candidate() {
-    if (settled_ || index_.empty()) return {};
-    const Candidate next = index_.nearest(
+    if (settled_ || movers_->empty()) return {};
+    const Candidate next = movers_->nearest(
         {busy_, open(kAnyCluster), clusters_, floor_.system.scheduler.migration == Migration::grid});
     settled_ = next.gang == nullptr;
     return next;
@@ -137,6 +148,7 @@ class FewProcessors {
     return blocked;
   }
   static void merge(Set& set, Set other) { set.bits |= other.bits; }
+  [[nodiscard]] static bool contains(Set set, int processor) { return (set.bits >> processor & 1) != 0; }
   [[nodiscard]] static int size(Set set) { return std::popcount(set.bits); }
 
  private:
@@ -148,6 +160,10 @@ class FewProcessors {
   /// The cluster's part of a mask, from bit 0.
   [[nodiscard]] std::uint64_t within(int cluster, std::uint64_t mask) const {
     return (mask & clusters_[cluster]) >> std::countr_zero(clusters_[cluster]);
+  }
+  /// Spares a long search where a new gang is plainly no candidate.
+  [[nodiscard]] bool may_move(std::uint64_t mask) const {
+    return (mask & ~busy_) != 0 && size({mask & (busy_ | ~closed_)}) <= targets(kAnyCluster);
   }
   [[gnu::noinline]] void leave_lists();
   [[nodiscard]] std::uint64_t open(int cluster) const {
@@ -167,9 +183,10 @@ class FewProcessors {
   std::vector<std::uint64_t> clusters_;
   std::array<int, kMaskBits> cluster_of_{};
   std::array<Job*, kMaskBits> holders_{};
-  // Gangs wait in their cluster's list or, with migration and once a list has been too slow, in the index.
+  // Gangs wait in their cluster's list or, once a list has been too slow, in the index.
   std::vector<MaskList> lists_;
   MaskIndex index_;
+  std::optional<MoveIndex> movers_;  // With migration they wait here instead.
 };
 
 }  // namespace gangq::gang::sim

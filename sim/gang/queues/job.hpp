@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include <boost/container/small_vector.hpp>
 
@@ -21,18 +22,36 @@ struct Stamp {
 struct Candidate {
   Gang* gang = nullptr;
   bool local = true;
+  int moves = 0;
+};
+
+/// A place in a ring of gangs, oldest first, or a ring of its own. See Aging.
+struct Youth {
+  void link(Youth& ring) {
+    older = std::exchange(ring.older, this);
+    older->younger = this;
+    younger = &ring;
+  }
+  void unlink() {
+    older->younger = younger;
+    younger->older = older;
+    older = younger = this;
+  }
+
+  Youth* older = this;
+  Youth* younger = this;
+  std::uint64_t born = 0;  ///< The migrations before it first waited.
 };
 
 /// A gang whose tasks are in the queues of a `Set` of processors.
 template <typename Set>
-struct PlacedGang : Gang {
+struct PlacedGang : Gang, Youth {
   Set at;
   double reserved_until = kNever;
   std::int64_t spell = 0;  ///< Names the time that it waits among the queues; 0 while it does not.
-  int unstamped_at;
-  bool spread = false;   ///< A task has left its cluster, so they may be in several.
-  bool offered = false;  ///< The next pass looks at it.
-  boost::container::small_vector<Stamp, 8> stamps;  ///< Empty while no task has been displaced.
+  bool spread = false;     ///< A task has left its cluster, so they may be in several.
+  bool offered = false;    ///< The next pass looks at it.
+  boost::container::small_vector<Stamp, 8> stamps;  ///< Empty until its youth is over.
 };
 
 /// Asks for the cache lines of a gang, but for its stamps. GCC drops a call that only prefetches, so all

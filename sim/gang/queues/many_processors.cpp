@@ -174,8 +174,9 @@ bool ManyProcessors::finds_targets(const Job& job, Migration reach) {
 Candidate ManyProcessors::candidate() {
   waiting_.unblocked().clear();  // Left over where the policy forbids overtaking.
   if (!waiting_.has_exposed()) return {};
-  if (Job* job = nearest(Migration::local)) return {job, true};
-  return {floor_.system.scheduler.migration == Migration::grid ? nearest(Migration::grid) : nullptr, false};
+  if (Job* job = nearest(Migration::local)) return {job, true, blocked(job->at)};
+  Job* job = floor_.system.scheduler.migration == Migration::grid ? nearest(Migration::grid) : nullptr;
+  return {job, false, job != nullptr ? blocked(job->at) : 0};
 }
 
 ManyProcessors::Job* ManyProcessors::nearest(Migration reach) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -15,6 +16,7 @@ class ManyProcessors {
  public:
   using Set = ProcessorList;
   using Job = PlacedGang<Set>;
+  static constexpr int kLongestYouth = 1;  ///< See Aging. Any gang that waits sees many here.
 
   explicit ManyProcessors(Floor& floor);
 
@@ -51,9 +53,10 @@ class ManyProcessors {
   void enqueue(Job& job) { waiting_.add(job, blocked(job.at)); }
   void dequeue(Job& job) { waiting_.remove(job); }
   template <typename Offer>
-  void offer_unblocked(bool /*alone*/, const Offer& offer) {
+  bool offer_unblocked(bool /*alone*/, const Offer& offer) {
     for (Job* job : waiting_.unblocked()) offer(*job);
     waiting_.unblocked().clear();
+    return true;
   }
 
   void close(int processor, bool closed);
@@ -68,6 +71,9 @@ class ManyProcessors {
 
   [[gnu::noinline]] [[nodiscard]] Set take_blocked(Set& set) const;
   static void merge(Set& set, const Set& other) { set.insert(set.end(), other.begin(), other.end()); }
+  [[nodiscard]] static bool contains(const Set& set, int processor) {
+    return std::ranges::count(set, processor) > 0;
+  }
   [[nodiscard]] static int size(const Set& set) { return static_cast<int>(set.size()); }
 
  private:

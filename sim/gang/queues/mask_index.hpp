@@ -5,7 +5,6 @@
 
 #include "gangq/sim/gang/gang.hpp"
 #include "gangq/sim/gang/line.hpp"
-#include "gangq/sim/gang/queues/job.hpp"
 #include "gangq/sim/gang/simd/masks.hpp"
 
 namespace gangq::gang::sim {
@@ -28,14 +27,6 @@ class MaskIndex {
   void for_each_avoiding(std::uint64_t busy, const Visit& visit) {
     const int found = kernels_.avoiding(table(), busy, found_.data());
     for (int index = 0; index < found; ++index) visit(*lines_[found_[index]].first());
-  }
-
-  /// The first gang of MaskKernels::nearest.
-  Candidate nearest(const Moves& moves) {
-    const auto [count, local] = kernels_.nearest(table(), moves, found_.data());
-    Gang* first = nullptr;
-    for (int index = 0; index < count; ++index) first = earlier(first, lines_[found_[index]].first());
-    return {first, local};
   }
 
  private:

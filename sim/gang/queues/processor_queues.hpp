@@ -21,7 +21,8 @@ namespace gangq::gang::sim {
 /// - `occupy` and `release` change which are idle; `holder` is the job that occupies one;
 /// - `claim` marks one as having priority jobs; `pick_unclaimed` picks another, or gives -1;
 /// - `enqueue` and `dequeue` change the waiting gangs; `offer_unblocked` visits at least the first of those
-///   that releases have left with only idle processors; `candidate` is the next to migrate;
+///   that releases have left with only idle processors, or returns false and leaves them to `candidate`;
+/// - `candidate` is the next to migrate, or to start if it needs no move;
 /// - `close` bars one as a target; `targets` counts them and `pick_targets` picks the shortest;
 /// - `for_each_share` visits a set as counts by cluster; `take_blocked` moves the processors that are not
 /// idle out of a set.
@@ -42,7 +43,7 @@ class ProcessorQueues {
     const int count = floor.system.processors();
     const bool migrates = scheduler_.migration != Migration::none;
     if (!ranking_->overtakes()) strict_.emplace(count);
-    if (migrates && scheduler_.aging_limit) aging_.emplace(count, *scheduler_.aging_limit);
+    if (migrates && scheduler_.aging_limit) aging_.emplace(processors_, count, *scheduler_.aging_limit);
     if (floor.census.has_priority) priority_jobs_.resize(count);
     searched_ = migrates || !strict_;
   }
@@ -73,6 +74,7 @@ class ProcessorQueues {
   void finish(Job& job) {
     processors_.leave(job.at);
     release(job);
+    if (aging_) aging_->finished(job);
     for_each_share(job, [](Load& load, int tasks) { load.busy -= tasks; });
   }
 
@@ -102,12 +104,13 @@ class ProcessorQueues {
   }
 
   void pass() {
-    if (!strict_) processors_.offer_unblocked(offers_.empty(), [&](Job& job) { offer(job); });
+    const bool all_offered =
+        strict_ || processors_.offer_unblocked(offers_.empty(), [&](Job& job) { offer(job); });
     if (std::exchange(unsorted_, false))
       std::ranges::sort(offers_, [](Job* a, Job* b) { return a->order < b->order; });
     for (Job* job : offers_) {
       job->offered = false;
-      if (processors_.idle(job->at) && (!strict_ || strict_->leads(*job))) {
+      if (all_offered && processors_.idle(job->at) && (!strict_ || strict_->leads(*job))) {
         if (job->spell != 0) dequeue(*job);
         run(*job, &Load::waiting);
       } else if (job->spell == 0) {
@@ -118,7 +121,9 @@ class ProcessorQueues {
     if (scheduler_.migration == Migration::none) return;
     // A migration only takes idle processors away, so no local candidate follows a grid one.
     for (Candidate next; (next = processors_.candidate()).gang != nullptr;) {
-      migrate(static_cast<Job&>(*next.gang), next.local);
+      Job& job = static_cast<Job&>(*next.gang);
+      dequeue(job);
+      next.moves > 0 || strict_ ? migrate(job, next) : run(job, &Load::waiting);
     }
   }
 
@@ -146,38 +151,15 @@ class ProcessorQueues {
 
   void enqueue(Job& job) {
     job.spell = ++spells_;
-    ++waiting_;
     if (searched_) processors_.enqueue(job);
     if (strict_) strict_->add(job);
-    if (!aging_) return;
-    if (job.stamps.empty()) {
-      job.unstamped_at = static_cast<int>(unstamped_.size());
-      unstamped_.push_back(&job);
-    } else {
-      begin_aging(job);
-    }
-  }
-
-  void begin_aging(Job& job) {
-    for (const Stamp task : job.stamps) {
-      aging_->begin_waiting(task);
-      if (aging_->at_limit(task)) processors_.close(task.processor, true);
-    }
+    if (aging_) aging_->begin_waiting(job);
   }
 
   void dequeue(Job& job) {
     job.spell = 0;
-    --waiting_;
     if (searched_) processors_.dequeue(job);
-    if (!aging_) return;
-    if (job.stamps.empty()) {
-      (unstamped_[job.unstamped_at] = unstamped_.back())->unstamped_at = job.unstamped_at;
-      unstamped_.pop_back();
-    }
-    for (const Stamp task : job.stamps) {
-      aging_->end_waiting(task);
-      if (aging_->at_limit(task)) processors_.close(task.processor, aging_->closed(task.processor));
-    }
+    if (aging_) aging_->end_waiting(job);
   }
 
   int priority_processor(int cluster) {
@@ -202,26 +184,25 @@ class ProcessorQueues {
     offer(job);
   }
 
-  void migrate(Job& job, bool local) {
-    dequeue(job);
+  void migrate(Job& job, Candidate how) {
     for_each_share(job, [](Load& load, int tasks) { load.waiting -= tasks; });
-    keep_stamps_that_stay(job);
+    if (aging_) aging_->keep_idle_tasks(job);
     const Set blocked = processors_.take_blocked(job.at);
     processors_.occupy(job.at, job);
-    const Set targets = reserve_targets(job, blocked, local);
+    const Set targets = reserve_targets(job, blocked, how);
     processors_.leave(blocked);
     processors_.join(targets);
-    if (aging_ && (waiting_ > 0 || !job.stamps.empty())) displace(job, targets);
     Processors::merge(job.at, targets);
+    if (aging_) aging_->migrated(job, targets);
     job.cluster = processors_.cluster_of(*job.at.begin());
     for_each_share(job, [](Load& load, int tasks) { load.reserved += tasks; });
-    job.reserved_until = floor_.now + (local ? scheduler_.local_overhead : scheduler_.grid_overhead);
+    job.reserved_until = floor_.now + (how.local ? scheduler_.local_overhead : scheduler_.grid_overhead);
     reservations_.schedule(job.reserved_until, &job);
     report(&Observer::migrated, job);
   }
 
   /// A target for each blocked task, in its own cluster while that has any.
-  Set reserve_targets(Job& job, const Set& blocked, bool local) {
+  Set reserve_targets(Job& job, const Set& blocked, Candidate how) {
     Set targets;
     const auto reserve = [&](int cluster, int count) {
       if (count == 0) return;
@@ -231,44 +212,19 @@ class ProcessorQueues {
     };
     int abroad = 0;
     const auto reserve_at_home = [&](int cluster, int count) {
-      const int at_home = local ? count : std::min(count, processors_.targets(cluster));
+      const int at_home = how.local ? count : std::min(count, processors_.targets(cluster));
       reserve(cluster, at_home);
       abroad += count - at_home;
     };
-    const int moves = Processors::size(blocked);
     if (job.spread) {
       processors_.for_each_share(blocked, reserve_at_home);
     } else {
-      reserve_at_home(job.cluster, moves);
+      reserve_at_home(job.cluster, how.moves);
     }
     reserve(kAnyCluster, abroad);
     job.spread = job.spread || abroad > 0;
-    floor_.ledger.moved(job, moves);
+    floor_.ledger.moved(job, how.moves);
     return targets;
-  }
-
-  void keep_stamps_that_stay(Job& job) const {
-    auto kept = job.stamps.begin();
-    for (const Stamp task : job.stamps) {
-      *kept = task;
-      kept += processors_.idle(task.processor) ? 1 : 0;
-    }
-    job.stamps.erase(kept, job.stamps.end());
-  }
-
-  /// Ages the tasks that wait at the targets. The tasks that moved there start from zero.
-  void displace(Job& job, const Set& targets) {
-    for (Job* waiting : unstamped_) {
-      for (const int processor : waiting->at) waiting->stamps.push_back(aging_->stamp(processor));
-      begin_aging(*waiting);
-    }
-    unstamped_.clear();
-    const bool stamped = !job.stamps.empty();
-    for (const int processor : targets) {
-      aging_->displace(processor);
-      processors_.close(processor, aging_->closed(processor));
-      if (stamped) job.stamps.push_back(aging_->stamp(processor));
-    }
   }
 
   template <typename Change>
@@ -301,13 +257,11 @@ class ProcessorQueues {
   const OrderPolicy* ranking_;
   bool searched_;  // Whether anything asks `processors_` about the waiting gangs.
   std::int64_t spells_ = 0;
-  std::int64_t waiting_ = 0;
   std::vector<Job*> offers_;
   bool unsorted_ = false;
   engine::Calendar<Job*> reservations_;  // An entry is stale unless its time is the gang's `reserved_until`.
   std::optional<StrictOrder<Job>> strict_;
-  std::optional<Aging> aging_;
-  std::vector<Job*> unstamped_;            // Waiting gangs that no migration has passed yet.
+  std::optional<Aging<Processors>> aging_;
   std::vector<Line<Gang>> priority_jobs_;  // By processor. The first runs.
 };
 

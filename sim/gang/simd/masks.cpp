@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "gangq/sim/gang/simd/moves.hpp"
+#include "gangq/sim/gang/simd/subsets.hpp"
+
 // Highway compiles the rest of this file once for each instruction set.
 #define HWY_WANT_AVX3_DL
 #undef HWY_TARGET_INCLUDE
@@ -45,40 +48,56 @@ HWY_INLINE uint64_t deposit(uint64_t bits, uint64_t mask) {
   return _pdep_u64(bits, mask);
 #else
   uint64_t spread = 0;
-  for (; bits != 0; bits >>= 1, mask &= mask - 1) spread |= mask & -mask & -(bits & 1);
+  for (; bits != 0 && mask != 0; bits >>= 1, mask &= mask - 1) spread |= mask & -mask & -(bits & 1);
   return spread;
 #endif
 }
 
-HWY_INLINE uint64_t choose(uint64_t among, int count, engine::Stream* stream) {
-  if (stream == nullptr) return deposit(lowest_bits(count), among);
-  // Floyd's method, for the chosen or for the others if they are fewer.
-  const int size = std::popcount(among);
+// Floyd's method, for the chosen or for the others if they are fewer.
+HWY_NOINLINE uint64_t draw_subset(int size, int count, engine::Stream& stream) {
   const int draws = std::min(count, size - count);
   uint64_t drawn = 0;
   int last = size - draws;
-  do {  // One random word gives four draws, and the unwanted ones are masked off without a branch.
-    uint64_t word = (*stream)();
+  do {  // The unwanted ones of four draws are masked off without a branch.
     for (const int end = last + 4; last < end; ++last) {
-      uint64_t index = 0;
-      word = hwy::Mul128(word, last + 1, &index);
-      const uint64_t bit = uint64_t{last < size} << index % kMaskBits;
+      const uint64_t bit = uint64_t{last < size} << stream.below(last + 1) % kMaskBits;
       drawn |= bit | uint64_t{(drawn & bit) != 0} << last % kMaskBits;
     }
   } while (last < size);
-  return deposit(drawn, among) ^ (among & -uint64_t{draws != count});
+  return drawn ^ -uint64_t{draws != count};
+}
+
+HWY_INLINE uint64_t choose(uint64_t among, int count, engine::Stream* stream) {
+  if (stream == nullptr) return deposit(lowest_bits(count), among);
+  const int size = std::popcount(among);
+  if (size > Subsets::kMostThings) return deposit(draw_subset(size, count, *stream), among);
+  const Subsets& all = subsets();
+  return deposit(all.at(count, stream->below(all.count(size, count))), among);
 }
 
 // A radix selection from the top bit down, which leaves only the last level of equal lengths to draw from.
 uint64_t shortest(const Lengths& lengths, uint64_t among, int count, engine::Stream* stream) {
   uint64_t taken = 0;
-  for (std::size_t bit = lengths.width; bit-- > 0;) {
-    const uint64_t shorter = among & ~lengths.planes[bit];
-    const uint64_t too_few = -uint64_t{std::popcount(taken | shorter) < count};
+  std::int64_t wanted = count;
+  const auto select = [&](uint64_t plane) HWY_ATTR {
+    const uint64_t shorter = among & ~plane;
+    const std::int64_t size = std::popcount(shorter);
+    const std::int64_t too_few = (size - wanted) >> 63;
     taken |= shorter & too_few;
+    wanted -= size & too_few;
     among = shorter ^ (among & too_few);
+  };
+  // Mostly enough queues are shorter than 4, and then all higher planes go in one step.
+  uint64_t longer = lengths.planes[2] | lengths.planes[3] | lengths.planes[4];
+  for (std::size_t bit = 5; bit < lengths.width; ++bit) longer |= lengths.planes[bit];
+  if (std::popcount(among & ~longer) >= count) {
+    among &= ~longer;
+  } else {
+    for (std::size_t bit = lengths.width; bit-- > 2;) select(lengths.planes[bit]);
   }
-  return taken | choose(among, count - std::popcount(taken), stream);
+  select(lengths.planes[1]);
+  select(lengths.planes[0]);
+  return taken | choose(among, static_cast<int>(wanted), stream);
 }
 
 uint64_t equal(const MaskBlock& block, uint64_t mask) {
@@ -142,82 +161,29 @@ int scan(const SplitMasks& list, uint64_t busy, bool start, int* slots) {
   return found;
 }
 
-/// Calls `visit(block)` for the blocks whose common bits pass `test`.
-template <typename Test, typename Visit>
-HWY_INLINE void for_blocks(const MaskTable& table, const Test& test, const Visit& visit) {
-  if (table.count == 1) return visit(0);
-  for (int first = 0; first < table.count; first += kMaskBits) {
-    const int count = std::min(kMaskBits, table.count - first);
-    uint64_t blocks = bits_where(kWords, table.common[first / kMaskBits].masks.data(), count, test);
-    for (blocks &= lowest_bits(count); blocks != 0; blocks &= blocks - 1)
-      visit(first + std::countr_zero(blocks));
-  }
-}
-
 int avoiding(const MaskTable& table, uint64_t busy, int* slots) {
   const auto avoids = [&](auto masks) HWY_ATTR {
     return hn::Eq(hn::And(masks, hn::Set(kWords, busy)), hn::Zero(kWords));
   };
   int found = 0;
-  for_blocks(table, avoids, [&](int block) HWY_ATTR {
-    const uint64_t used = table.used[block];
-    uint64_t hits = used & bits_where(kWords, table.blocks[block].masks.data(), std::bit_width(used), avoids);
-    for (; hits != 0; hits &= hits - 1) slots[found++] = block * kMaskBits + std::countr_zero(hits);
-  });
+  for (int first = 0; first < table.count; first += kMaskBits) {
+    const int count = std::min(kMaskBits, table.count - first);
+    uint64_t blocks = bits_where(kWords, table.common[first / kMaskBits].masks.data(), count, avoids);
+    for (blocks &= lowest_bits(count); blocks != 0; blocks &= blocks - 1) {
+      const int block = first + std::countr_zero(blocks);
+      const uint64_t used = table.used[block];
+      uint64_t hits =
+          used & bits_where(kWords, table.blocks[block].masks.data(), std::bit_width(used), avoids);
+      for (; hits != 0; hits &= hits - 1) slots[found++] = block * kMaskBits + std::countr_zero(hits);
+    }
+  }
   return found;
 }
 
-constexpr uint64_t kGridCost = 2 * kMaskBits;
-constexpr uint64_t kImpossible = 2 * kGridCost;
+#include "gangq/sim/gang/simd/moves-inl.hpp"
 
-// A mask's moves, plus a penalty where they leave its clusters or cannot be made. It needs a target for
-// each busy processor and cannot use those that it has. More bits never cost less.
-template <typename Masks>
-HWY_INLINE Masks move_costs(Masks masks, const Moves& moves) {
-  const auto count = [&](uint64_t among)
-                         HWY_ATTR { return hn::PopulationCount(hn::And(masks, hn::Set(kWords, among))); };
-  const auto penalty = [&](uint64_t among, uint64_t cost) HWY_ATTR {
-    const auto room = hn::PopulationCount(hn::Set(kWords, moves.targets & among));
-    return hn::IfThenElseZero(hn::Lt(room, count((moves.busy | moves.targets) & among)),
-                              hn::Set(kWords, cost));
-  };
-  auto costs = hn::Or(count(moves.busy), penalty(~uint64_t{0}, kImpossible));
-  for (const uint64_t cluster : moves.clusters)
-    costs = hn::Or(costs, penalty(cluster, moves.grid ? kGridCost : kImpossible));
-  return costs;
-}
-
-Nearest nearest(const MaskTable& table, const Moves& given, int* slots) {
-  const Moves moves = given;
-  uint64_t cheapest = kImpossible - 1;
-  int found = 0;
-  const auto search = [&](int block) HWY_ATTR {
-    const std::size_t count = std::bit_width(table.used[block]);
-    alignas(64) std::array<uint64_t, kMaskBits> costs;
-    auto least = hn::Set(kWords, kImpossible);
-    for (std::size_t at = 0; at < count; at += hn::Lanes(kWords)) {
-      const auto masks = hn::Load(kWords, &table.blocks[block].masks[at]);
-      const auto no_idle = hn::Eq(hn::AndNot(hn::Set(kWords, moves.busy), masks), hn::Zero(kWords));
-      const auto cost = hn::IfThenElse(no_idle, hn::Set(kWords, kImpossible), move_costs(masks, moves));
-      hn::Store(cost, kWords, &costs[at]);
-      least = hn::Min(least, cost);
-    }
-    if (hn::AllFalse(kWords, hn::Lt(least, hn::Set(kWords, cheapest + 1)))) return;
-    least = hn::MinOfLanes(kWords, least);
-    found = hn::GetLane(least) < cheapest ? 0 : found;
-    cheapest = hn::GetLane(least);
-    uint64_t hits =
-        bits_where(kWords, costs.data(), count, [&](auto cost) HWY_ATTR { return hn::Eq(cost, least); });
-    for (; hits != 0; hits &= hits - 1) slots[found++] = block * kMaskBits + std::countr_zero(hits);
-  };
-  const auto may_win = [&](auto common) HWY_ATTR {
-    return hn::Lt(move_costs(common, moves), hn::Set(kWords, cheapest + 1));
-  };
-  for_blocks(table, may_win, search);
-  return {found, cheapest < kGridCost};
-}
-
-MaskKernels kernels() { return {choose, shortest, equal, scan, avoiding, nearest}; }
+MaskKernels kernels() { return {choose, shortest, equal, scan, avoiding}; }
+NearestKernel nearest_pointer() { return nearest; }
 
 }  // namespace
 }  // namespace gangq::gang::sim::HWY_NAMESPACE
@@ -227,6 +193,8 @@ HWY_AFTER_NAMESPACE();
 namespace gangq::gang::sim {
 
 HWY_EXPORT(kernels);
+HWY_EXPORT(nearest_pointer);
+NearestKernel nearest_kernel() { return HWY_DYNAMIC_DISPATCH(nearest_pointer)(); }
 
 MaskKernels mask_kernels() { return HWY_DYNAMIC_DISPATCH(kernels)(); }
 

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 
 #include "gangq/sim/engine/random.hpp"
 
@@ -57,19 +56,6 @@ struct MaskTable {
   int count;
 };
 
-/// Where the tasks of a gang that are on `busy` processors may move.
-struct Moves {
-  std::uint64_t busy;
-  std::uint64_t targets;
-  std::span<const std::uint64_t> clusters;
-  bool grid;  ///< They may leave their clusters.
-};
-
-struct Nearest {
-  int count;
-  bool local;
-};
-
 struct MaskKernels {
   /// `count` of the processors in `among`: at random, or without a stream the lowest.
   std::uint64_t (*choose)(std::uint64_t among, int count, engine::Stream* stream);
@@ -82,9 +68,6 @@ struct MaskKernels {
   int (*scan)(const SplitMasks& list, std::uint64_t busy, bool start, int* slots);
   /// As `scan`, in no order.
   int (*avoiding)(const MaskTable& table, std::uint64_t busy, int* slots);
-  /// Writes the slots of the masks that have an idle processor and can move in the fewest moves, preferring
-  /// those that can do so within their clusters.
-  Nearest (*nearest)(const MaskTable& table, const Moves& moves, int* slots);
 };
 
 /// Every instruction set gives the same results.

@@ -32,6 +32,7 @@ struct Shape {
   int most_processors;
   int jobs;
   int most_gap;
+  int widest = 1000;
 };
 
 std::vector<TraceJob> random_jobs(int count, int widest, int most_gap, unsigned seed) {
@@ -42,7 +43,7 @@ std::vector<TraceJob> random_jobs(int count, int widest, int most_gap, unsigned 
   for (double now = 0; std::ssize(jobs) < count; now += below(2) * below(most_gap + 1)) {
     const bool priority = !jobs.empty() && below(100) < priority_share;
     for (int gang = 0, gangs = priority ? 1 : 1 + below(3); gang < gangs; ++gang) {
-      jobs.push_back(job(now, priority ? 1 : 1 + below(widest), below(9)));
+      jobs.push_back(job(now, priority ? 1 : 1 + below(widest), below(40) == 0 ? 100 : below(9)));
       jobs.back().estimate += priority ? 0 : below(2) * below(9);
       jobs.back().priority = priority;
       jobs.back().continues_bag = gang > 0;
@@ -61,10 +62,11 @@ System random_system(bool pooled, const Shape& shape) {
   std::vector<std::string> policies{"fcfs", "afcfs", "lgfs", "shortest-first"};
   if (pooled) policies.insert(policies.end(), {"easy", "server-filling", "easy", "server-filling"});
 
-  System system = replaying(
-      clusters,
-      random_jobs(any_between(1, shape.jobs), any_between(1, room), shape.most_gap, any_between(0, 1 << 30)),
-      one_of(policies));
+  System system =
+      replaying(clusters,
+                random_jobs(any_between(1, shape.jobs), any_between(1, std::min(room, shape.widest)),
+                            shape.most_gap, any_between(0, 1 << 30)),
+                one_of(policies));
   system.dispatch = {routing, {1, 2, 3}, Placement::pooled, one_of<Ties>({Ties::random, Ties::lowest})};
   system.dispatch.up_to.erase(system.dispatch.up_to.begin(), system.dispatch.up_to.end() - count);
   system.priority.restart = one_of<Restart>({Restart::same, Restart::resume});
@@ -76,7 +78,7 @@ System random_system(bool pooled, const Shape& shape) {
       one_of<Migration>({Migration::none, Migration::local, Migration::grid, Migration::grid});
   system.scheduler.local_overhead = any_between(0, 2);
   system.scheduler.grid_overhead = any_between(0, 3);
-  system.scheduler.aging_limit = one_of<std::optional<int>>({std::nullopt, 1, 2, 5});
+  system.scheduler.aging_limit = one_of<std::optional<int>>({std::nullopt, 1, 2, 5, 12});
   return system;
 }
 
@@ -119,6 +121,7 @@ TEST_CASE("pooled clusters follow the rules") {
 TEST_CASE("queues on few processors follow the rules") {
   check_shape(600, false, {0, 18, 25, 4});
   check_shape(30, false, {30, 64, 150, 1});
+  check_shape(12, false, {20, 50, 500, 1, 8});
 }
 
 TEST_CASE("queues on many processors follow the rules") { check_shape(60, false, {64, 75, 40, 3}); }
@@ -130,7 +133,7 @@ TEST_CASE("few and many processors give one schedule under a long backlog") {
     for (const Scheduler& scheduler :
          {Scheduler{policy}, {policy, Migration::local, 1}, {policy, Migration::local, 1, 1, 3}}) {
       std::vector<TraceJob> jobs =
-          random_jobs(scheduler.migration == Migration::none ? 14'000 : 3000, 8, 0, 7);
+          random_jobs(scheduler.migration == Migration::none ? 14'000 : 8000, 8, 0, 7);
       std::erase_if(jobs, [](const TraceJob& row) { return row.priority; });
       System system = replaying({24, 40}, jobs, policy);
       system.dispatch = {Routing::by_gangs, {1, 3}, Placement::shortest, Ties::lowest};
