@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -13,7 +13,7 @@ class Slab {
   /// A default-initialised record.
   Record& take() {
     if (free_.empty()) [[unlikely]]
-      return records_.emplace_back();
+      return add();
     Record* record = free_.back();
     free_.pop_back();
     std::destroy_at(record);
@@ -22,11 +22,21 @@ class Slab {
   /// The record keeps its contents until it is taken again.
   void give_back(Record& record) { free_.push_back(&record); }
 
-  /// Every record, those given back included.
-  [[nodiscard]] const std::deque<Record>& records() const { return records_; }
+  /// Every record, those given back included, in blocks.
+  [[nodiscard]] const std::vector<std::vector<Record>>& blocks() const { return blocks_; }
 
  private:
-  std::deque<Record> records_;
+  static constexpr std::size_t kLargestBlock = 4096;
+
+  [[gnu::noinline]] Record& add() {
+    if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity()) {
+      const std::size_t size = blocks_.empty() ? 16 : std::min(2 * blocks_.back().size(), kLargestBlock);
+      blocks_.emplace_back().reserve(size);
+    }
+    return blocks_.back().emplace_back();
+  }
+
+  std::vector<std::vector<Record>> blocks_;  // None grows past what it has reserved.
   std::vector<Record*> free_;
 };
 

@@ -61,7 +61,9 @@ class Run {
       Replication run = floor_.ledger.recorder().finish();
       return {.ending = ending_, .note = note_, .arrivals = run.arrivals, .course = std::move(run.course)};
     }
-    for (const Gang& gang : jobs_.records()) floor_.ledger.unfinished(gang, floor_.now);
+    for (const std::vector<Job>& block : jobs_.blocks()) {
+      for (const Gang& gang : block) floor_.ledger.unfinished(gang, floor_.now);
+    }
     return floor_.ledger.close(floor_.now, floor_.loads);
   }
 

@@ -102,6 +102,7 @@ class Aging {
 
   [[gnu::noinline]] void stamp(Job& job) {
     job.unlink();
+    job.stamps.reserve(job.tasks);
     for (const int processor : job.at) {
       std::uint32_t age = 0;
       for (std::uint64_t at = job.born; at < migrations_; ++at) {

@@ -99,6 +99,7 @@ class FewProcessors {
     if (movers_) return movers_->remove(job);
     lists_.empty() ? index_.remove(job) : lists_[job.cluster].remove(job);
   }
+  static void decline(const Job& /*job*/) {}
   template <typename Offer>
   bool offer_unblocked(bool alone, const Offer& offer) {
     if (movers_) return std::exchange(released_, 0) == 0;

@@ -2,12 +2,15 @@
 
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include <boost/container/small_vector.hpp>
 
 #include "gangq/sim/gang/gang.hpp"
 
 namespace gangq::gang::sim {
+
+using ProcessorList = boost::container::small_vector<int, 8>;
 
 /// Stands for all clusters where one is asked for.
 inline constexpr int kAnyCluster = -1;
@@ -45,21 +48,21 @@ struct Youth {
 
 /// A gang whose tasks are in the queues of a `Set` of processors.
 template <typename Set>
-struct PlacedGang : Gang, Youth {
+struct alignas(64) PlacedGang : Gang, Youth {
   Set at;
   double reserved_until = kNever;
-  std::int64_t spell = 0;  ///< Names the time that it waits among the queues; 0 while it does not.
-  bool spread = false;     ///< A task has left its cluster, so they may be in several.
-  bool offered = false;    ///< The next pass looks at it.
-  boost::container::small_vector<Stamp, 8> stamps;  ///< Empty until its youth is over.
+  std::int64_t spell = 0;     ///< Names the time that it waits among the queues; 0 while it does not.
+  bool spread = false;        ///< A task has left its cluster, so they may be in several.
+  bool offered = false;       ///< The next pass looks at it.
+  std::vector<Stamp> stamps;  ///< Empty until its youth is over.
 };
 
-/// Asks for the cache lines of a gang, but for its stamps. GCC drops a call that only prefetches, so all
+/// Asks for the cache lines of a gang. GCC drops a call that only prefetches, so all
 /// such functions must be inlined.
 template <typename Set>
 [[gnu::always_inline]] inline void prefetch_record(const PlacedGang<Set>* job) {
   constexpr std::size_t kLine = 64;
-  for (std::size_t offset = 0; offset < sizeof(*job) - sizeof(job->stamps) + kLine; offset += kLine) {
+  for (std::size_t offset = 0; offset < sizeof(*job); offset += kLine) {
     __builtin_prefetch(reinterpret_cast<const char*>(job) + offset);
   }
 }

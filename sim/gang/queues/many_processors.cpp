@@ -15,12 +15,14 @@ ManyProcessors::ManyProcessors(Floor& floor)
       ties_(floor.system.dispatch.ties == Ties::random ? &draws_ : nullptr),
       migrates_(floor.system.scheduler.migration != Migration::none),
       notes_changes_(migrates_ || floor.census.has_priority),
+      counts_lengths_(notes_changes_ || floor.system.dispatch.placement == Placement::shortest),
+      states_(floor.system.processors()),
       holders_(floor.census.has_priority ? floor.system.processors() : 0),
-      needs_(floor.loads.size()),
-      waiting_(floor.system.processors(), static_cast<int>(floor.loads.size()), migrates_) {
+      needs_(floor.loads.size()) {
+  if (migrates_) waiting_.emplace(floor.system.processors(), static_cast<int>(floor.loads.size()));
   for (const int size : floor.system.clusters) {
-    const auto first = static_cast<int>(states_.size());
-    states_.resize(first + size, {.cluster = static_cast<std::int16_t>(clusters_.size())});
+    const auto first = static_cast<int>(queues_.size());
+    queues_.resize(first + size, {.cluster = static_cast<int>(clusters_.size())});
     Cluster& cluster = clusters_.emplace_back(Cluster{first, size});
     if (floor.system.dispatch.placement == Placement::shortest) cluster.shortest.emplace(first, size, ties_);
     if (migrates_) cluster.targets.emplace(first, size, ties_);
@@ -53,12 +55,12 @@ void ManyProcessors::place_at_random(Job& job, const Cluster& cluster) {
 
 void ManyProcessors::lengthen(const Set& set, int change) {
   for (const int processor : set) {
-    State& state = states_[processor];
-    Cluster& cluster = clusters_[state.cluster];
-    state.length += change;
+    Queue& queue = queues_[processor];
+    Cluster& cluster = clusters_[queue.cluster];
+    queue.length += change;
     note_change(processor);
     if (cluster.shortest)
-      cluster.shortest->set(processor, state.length <= cluster.horizon ? state.length : Levels::kAbsent);
+      cluster.shortest->set(processor, queue.length <= cluster.horizon ? queue.length : Levels::kAbsent);
   }
 }
 
@@ -68,8 +70,9 @@ void ManyProcessors::occupy(const Set& set, Job& job) {
     states_[processor].busy = true;
     if (!holders_.empty()) holders_[processor] = &job;
     note_change(processor);
-    waiting_.block(processor);
+    if (waiting_) waiting_->block(processor);
   }
+  if (watching_) watching_->block(set, floor_.now + job.remaining);
 }
 
 void ManyProcessors::release(const Set& set) {
@@ -77,7 +80,15 @@ void ManyProcessors::release(const Set& set) {
   for (const int processor : set) {
     states_[processor].busy = false;
     note_change(processor);
-    waiting_.unblock(processor);
+    if (waiting_) waiting_->unblock(processor);
+  }
+  if (watching_) watching_->unblock(set);
+}
+
+void ManyProcessors::begin_watching() {
+  watching_.emplace(floor_.system.processors());
+  for (int processor = 0; processor < std::ssize(states_); ++processor) {
+    if (!idle(processor)) watching_->block({processor}, floor_.now);
   }
 }
 
@@ -102,15 +113,15 @@ void ManyProcessors::file_changes() {
   const bool at_random = floor_.system.priority.placement == PriorityPlacement::random;
   for (const int processor : changed_) {
     State& state = states_[processor];
-    Cluster& cluster = clusters_[state.cluster];
+    Cluster& cluster = clusters_[cluster_of(processor)];
     state.changed = false;
     if (cluster.targets) {
       targets_ -= cluster.targets->size();
-      cluster.targets->set(processor, state.busy || state.closed ? Levels::kAbsent : state.length);
+      cluster.targets->set(processor, state.busy || state.closed ? Levels::kAbsent : length(processor));
       targets_ += cluster.targets->size();
     }
     if (cluster.unclaimed)
-      cluster.unclaimed->set(processor, state.claimed ? Levels::kAbsent : at_random ? 0 : state.length);
+      cluster.unclaimed->set(processor, state.claimed ? Levels::kAbsent : at_random ? 0 : length(processor));
   }
   changed_.clear();
 }
@@ -172,8 +183,8 @@ bool ManyProcessors::finds_targets(const Job& job, Migration reach) {
 }
 
 Candidate ManyProcessors::candidate() {
-  waiting_.unblocked().clear();  // Left over where the policy forbids overtaking.
-  if (!waiting_.has_exposed()) return {};
+  waiting_->unblocked().clear();  // Left over where the policy forbids overtaking.
+  if (!waiting_->has_exposed()) return {};
   if (Job* job = nearest(Migration::local)) return {job, true, blocked(job->at)};
   Job* job = floor_.system.scheduler.migration == Migration::grid ? nearest(Migration::grid) : nullptr;
   return {job, false, job != nullptr ? blocked(job->at) : 0};
@@ -184,7 +195,7 @@ ManyProcessors::Job* ManyProcessors::nearest(Migration reach) {
     if (reach == Migration::grid || cluster == kAnyCluster) return {idle_, targets(kAnyCluster)};
     return {static_cast<int>(floor_.loads[cluster].idle()), targets(cluster)};
   };
-  return waiting_.nearest(room, [this, reach](const Job& job) { return finds_targets(job, reach); });
+  return waiting_->nearest(room, [this, reach](const Job& job) { return finds_targets(job, reach); });
 }
 
 ManyProcessors::Set ManyProcessors::take_blocked(Set& set) const {

@@ -7,6 +7,7 @@
 #include "gangq/sim/gang/floor.hpp"
 #include "gangq/sim/gang/queues/levels.hpp"
 #include "gangq/sim/gang/queues/wait_lists.hpp"
+#include "gangq/sim/gang/queues/watch_lists.hpp"
 
 namespace gangq::gang::sim {
 
@@ -20,28 +21,34 @@ class ManyProcessors {
 
   explicit ManyProcessors(Floor& floor);
 
-  [[nodiscard]] int cluster_of(int processor) const { return states_[processor].cluster; }
-  [[nodiscard]] int length(int processor) const { return states_[processor].length; }
+  [[nodiscard]] int cluster_of(int processor) const { return queues_[processor].cluster; }
+  [[nodiscard]] int length(int processor) const { return queues_[processor].length; }
   [[nodiscard]] bool idle(int processor) const { return !states_[processor].busy; }
   [[nodiscard]] bool idle(const Set& set) const { return blocked(set) == 0; }
 
   /// With many processors the time goes to cache misses, so the state of the next finishes is fetched early.
   [[gnu::always_inline]] void anticipate() const {
-    if (const Gang* later = floor_.finishes.upcoming(2)) prefetch_record(static_cast<const Job*>(later));
-    if (const Gang* next = floor_.finishes.upcoming(0)) {
-      __builtin_prefetch(next->bag);
-      const std::optional<Levels>& shortest = clusters_[next->cluster].shortest;
-      const Job& job = *static_cast<const Job*>(next);
+    if (const Gang* later = floor_.finishes.upcoming(3)) prefetch_record(static_cast<const Job*>(later));
+    if (const Gang* soon = floor_.finishes.upcoming(1)) {
+      __builtin_prefetch(soon->bag);
+      const std::optional<Levels>& shortest = clusters_[soon->cluster].shortest;
+      const Job& job = *static_cast<const Job*>(soon);
       for (const int processor : job.at) {
         prefetch(processor);
         if (shortest && !job.spread) shortest->prefetch(processor);
       }
     }
+    if (const Gang* next = floor_.finishes.upcoming(0); next != nullptr && watching_)
+      watching_->prefetch_watchers(static_cast<const Job*>(next)->at);
   }
 
   [[gnu::noinline]] void place(Job& job);
-  void join(const Set& set) { lengthen(set, 1); }
-  void leave(const Set& set) { lengthen(set, -1); }
+  void join(const Set& set) {
+    if (counts_lengths_) lengthen(set, 1);
+  }
+  void leave(const Set& set) {
+    if (counts_lengths_) lengthen(set, -1);
+  }
 
   [[gnu::noinline]] void occupy(const Set& set, Job& job);
   [[gnu::noinline]] void release(const Set& set);
@@ -50,12 +57,23 @@ class ManyProcessors {
   void claim(int processor, bool claimed);
   int pick_unclaimed(int cluster);
 
-  void enqueue(Job& job) { waiting_.add(job, blocked(job.at)); }
-  void dequeue(Job& job) { waiting_.remove(job); }
+  void enqueue(Job& job) {
+    if (waiting_) return waiting_->add(job, blocked(job.at));
+    if (!watching_) begin_watching();
+    watching_->add(job);
+  }
+  void dequeue(Job& job) { watching_ ? watching_->remove(job) : waiting_->remove(job); }
+  void decline(const Job& job) {
+    if (watching_) watching_->put_back(job);
+  }
   template <typename Offer>
   bool offer_unblocked(bool /*alone*/, const Offer& offer) {
-    for (Job* job : waiting_.unblocked()) offer(*job);
-    waiting_.unblocked().clear();
+    if (watching_) {
+      watching_->for_each_unblocked(offer);
+    } else if (waiting_) {
+      for (Job* job : waiting_->unblocked()) offer(*job);
+      waiting_->unblocked().clear();
+    }
     return true;
   }
 
@@ -77,10 +95,12 @@ class ManyProcessors {
   [[nodiscard]] static int size(const Set& set) { return static_cast<int>(set.size()); }
 
  private:
+  struct Queue {
+    int length = 0;  // Only where `counts_lengths_`.
+    int cluster = 0;
+  };
   struct State {
-    int length = 0;
-    std::int16_t cluster = 0;
-    bool busy = false;
+    bool busy : 1 = false;
     bool closed : 1 = false;
     bool claimed : 1 = false;
     bool changed : 1 = false;  // It is in `changed_`.
@@ -105,8 +125,11 @@ class ManyProcessors {
   void place_at_random(Job& job, const Cluster& cluster);
   [[gnu::always_inline]] void prefetch(int processor) const {
     __builtin_prefetch(&states_[processor]);
-    waiting_.prefetch(processor);
+    if (counts_lengths_) __builtin_prefetch(&queues_[processor]);
+    if (watching_) watching_->prefetch(processor);
+    if (waiting_) waiting_->prefetch(processor);
   }
+  [[gnu::noinline]] void begin_watching();
   void note_change(int processor);
   [[gnu::noinline]] void file_changes();
   Levels& cluster_with_shortest_target();
@@ -118,14 +141,17 @@ class ManyProcessors {
   Draws* ties_;
   bool migrates_;
   bool notes_changes_;
+  bool counts_lengths_;
   int idle_ = floor_.system.processors();
   int targets_ = 0;
+  std::vector<Queue> queues_;
   std::vector<State> states_;
   std::vector<Job*> holders_;  // Only where there are priority jobs.
   std::vector<Cluster> clusters_;
   std::vector<int> changed_;  // Processors that `targets` and `unclaimed` do not show as they are now.
   std::vector<int> needs_;    // By cluster; all zero between calls.
-  WaitLists waiting_;
+  std::optional<WaitLists> waiting_;    // With migration.
+  std::optional<WatchLists> watching_;  // Without it, once a gang has had to wait.
 };
 
 }  // namespace gangq::gang::sim

@@ -22,6 +22,7 @@ namespace gangq::gang::sim {
 /// - `claim` marks one as having priority jobs; `pick_unclaimed` picks another, or gives -1;
 /// - `enqueue` and `dequeue` change the waiting gangs; `offer_unblocked` visits at least the first of those
 ///   that releases have left with only idle processors, or returns false and leaves them to `candidate`;
+/// - `decline` hands back one that was offered and does not start;
 /// - `candidate` is the next to migrate, or to start if it needs no move;
 /// - `close` bars one as a target; `targets` counts them and `pick_targets` picks the shortest;
 /// - `for_each_share` visits a set as counts by cluster; `take_blocked` moves the processors that are not
@@ -115,6 +116,8 @@ class ProcessorQueues {
         run(*job, &Load::waiting);
       } else if (job->spell == 0) {
         enqueue(*job);
+      } else {
+        processors_.decline(*job);
       }
     }
     offers_.clear();

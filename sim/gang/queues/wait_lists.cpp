@@ -21,8 +21,8 @@ int least_size(int range) { return range < kExactSizes ? range : kExactSizes << 
 
 }  // namespace
 
-WaitLists::WaitLists(int processors, int clusters, bool migrates)
-    : migrates_(migrates), lists_(processors), shelves_(migrates ? (clusters + 1) * kSizeRanges : 0) {}
+WaitLists::WaitLists(int processors, int clusters)
+    : lists_(processors), shelves_(std::size_t{kSizeRanges} * (clusters + 1)) {}
 
 void WaitLists::add(Job& job, int blocked) {
   if (unused_ids_.empty()) {
@@ -36,7 +36,7 @@ void WaitLists::add(Job& job, int blocked) {
   for (const int processor : job.at) lists_[processor].push_back(id);
   const int shelf = (job.spread ? 0 : job.cluster + 1) * kSizeRanges + size_range(job.tasks);
   waiters_[id] = {&job, job.order, job.tasks, job.tasks, shelf, waiters_[id].noticed};
-  counters_[id] = {blocked, migrates_ ? job.tasks : 1};
+  counters_[id] = {blocked, job.tasks};
   if (blocked < counters_[id].alarm) notice(id);
 }
 
@@ -59,7 +59,7 @@ void WaitLists::notice(int id) {
     unblocked_.push_back(waiter.job);
     prefetch_record(waiter.job);
   }
-  if (!migrates_ || waiter.noticed) return;
+  if (waiter.noticed) return;
   waiter.noticed = true;
   counters_[id].alarm = 1;
   noticed_.push_back(id);

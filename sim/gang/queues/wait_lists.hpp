@@ -10,15 +10,14 @@
 
 namespace gangq::gang::sim {
 
-using ProcessorList = boost::container::small_vector<int, 8>;
-
 /// The gangs that wait at each of many processors, and for each gang how many of its processors are not
-/// idle. The cost of an event grows with the queues that it touches, not with the number of processors.
+/// idle, which migration needs to know. The cost of an event grows with the queues that it touches, not with
+/// the number of processors.
 class WaitLists {
  public:
   using Job = PlacedGang<ProcessorList>;
 
-  WaitLists(int processors, int clusters, bool migrates);
+  WaitLists(int processors, int clusters);
 
   /// `blocked` of its processors are not idle.
   [[gnu::noinline]] void add(Job& job, int blocked);
@@ -87,7 +86,6 @@ class WaitLists {
   void file_noticed();
   void search(Shelf& shelf, const std::function<bool(const Job&)>& feasible, int most, Key& best);
 
-  bool migrates_;
   int count_ = 0;
   std::vector<List> lists_;
   std::vector<Counter> counters_;

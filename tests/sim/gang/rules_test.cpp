@@ -124,7 +124,10 @@ TEST_CASE("queues on few processors follow the rules") {
   check_shape(12, false, {20, 50, 500, 1, 8});
 }
 
-TEST_CASE("queues on many processors follow the rules") { check_shape(60, false, {64, 75, 40, 3}); }
+TEST_CASE("queues on many processors follow the rules") {
+  check_shape(60, false, {64, 75, 40, 3});
+  check_shape(20, false, {64, 75, 120, 1, 12});
+}
 
 // A cluster that gets no work makes the same system run in its form for many processors.
 TEST_CASE("few and many processors give one schedule under a long backlog") {
