@@ -43,9 +43,8 @@ Lines::Lines(const std::filesystem::path& path)
     : name_(path.string()), file_(gzopen(path.c_str(), "rb"), gzclose) {
   if (!file_) fail(fmt::format("cannot read it: {}", std::strerror(errno)));
   std::error_code no_size;
-  if (const auto size = std::filesystem::file_size(path, no_size); !no_size && size > kMaxBytes) {
-    fail(fmt::format("the file is larger than the limit of {} GiB", kMaxBytes >> 30));
-  }
+  if (const auto size = std::filesystem::file_size(path, no_size); !no_size) size_ = size;
+  if (size_ > kMaxBytes) fail(fmt::format("the file is larger than the limit of {} GiB", kMaxBytes >> 30));
   fill();
 }
 
@@ -102,6 +101,11 @@ std::optional<std::string_view> Lines::next() {
   // Files that were joined have a byte-order mark at each seam.
   if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
   return line;
+}
+
+double Lines::progress() const {
+  const auto read = static_cast<double>(gzoffset(file_.get()));
+  return read > 0 && read < static_cast<double>(size_) ? read / static_cast<double>(size_) : 1;
 }
 
 void Lines::fail(std::string_view why, std::optional<std::int64_t> line) const {

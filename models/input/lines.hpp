@@ -39,6 +39,8 @@ class Lines {
   [[nodiscard]] std::string_view ahead() const { return std::string_view(buffer_).substr(start_); }
   /// The number of the line that `next` gave last, from 1.
   [[nodiscard]] std::int64_t number() const { return number_; }
+  /// Roughly the share of the file that has been read; 1 where its size is not known.
+  [[nodiscard]] double progress() const;
 
   /// Throws "FILE:LINE: why", for the current line or for `line`; "FILE: why" where that is 0.
   [[noreturn]] void fail(std::string_view why, std::optional<std::int64_t> line = {}) const;
@@ -51,6 +53,7 @@ class Lines {
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::string buffer_;
   std::size_t start_ = 0;
+  std::uint64_t size_ = 0;  // Of the file, or 0.
   std::uint64_t bytes_ = 0;
   std::int64_t number_ = 0;
   bool after_return_ = false;

@@ -49,6 +49,11 @@ bool enter_row(const TraceRow& row, const input::Lines& lines, JobLog& log) {
     lines.fail(
         fmt::format("the trace has more than the limit of {} jobs; split it by period", kMaxTraceJobs));
   }
+  // Growing by doubling would touch three times the memory that a long trace needs.
+  if (log.jobs.size() == log.jobs.capacity() && log.jobs.size() >= 1 << 17) {
+    const double expected = static_cast<double>(log.jobs.size()) * std::max(1.5, 1.2 / lines.progress());
+    log.jobs.reserve(static_cast<std::size_t>(std::min<double>(expected, kMaxTraceJobs)));
+  }
   log.jobs.push_back({.arrival = record->arrival,
                       .runtime = record->runtime,
                       .estimate = std::max(record->estimate, record->runtime),

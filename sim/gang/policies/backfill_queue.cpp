@@ -18,6 +18,7 @@ void BackfillQueue::push(Gang& gang) {
   } else {
     if (gang.tasks >= std::ssize(lanes_)) {
       lanes_.resize(std::bit_ceil(gang.tasks + 1U));
+      bands_.resize(lanes_.size() / kBand + 1);
       sizes_.assign(2 * lanes_.size(), {});
       for (std::size_t tasks = 1; tasks < lanes_.size(); ++tasks) {
         if (lanes_[tasks]) summarise(tasks);
@@ -25,6 +26,7 @@ void BackfillQueue::push(Gang& gang) {
     }
     if (!lanes_[gang.tasks]) lanes_[gang.tasks] = std::make_unique<Lane>();
     lanes_[gang.tasks]->append(gang);
+    if (gang.tasks >= kBand) bands_[gang.tasks / kBand].append(gang);
     summarise(gang.tasks);
   }
   newest_ = std::max(newest_, number_of(&gang));
@@ -35,6 +37,7 @@ void BackfillQueue::erase(const Gang& gang) {
     listed_.erase(listed);
   } else {
     lanes_[gang.tasks]->erase(gang);
+    if (gang.tasks >= kBand) bands_[gang.tasks / kBand].erase(gang);
     summarise(gang.tasks);
   }
 }
@@ -65,7 +68,9 @@ void BackfillQueue::search(const Hole& hole, std::size_t node, int least, int wi
   if (hole.takes(here.first->tasks, here.first->estimate)) {
     first = here.first;
   } else if (width == 1) {
-    first = earlier(first, lanes_[least]->first_ending_by(hole.now, hole.until));
+    lanes_[least]->search(hole, first);
+  } else if (width == kBand && least > hole.spare && least + kBand - 1 <= hole.idle) {
+    bands_[least / kBand].search(hole, first);
   } else {
     search(hole, 2 * node, least, width / 2, first);
     search(hole, 2 * node + 1, least + width / 2, width / 2, first);
@@ -73,17 +78,9 @@ void BackfillQueue::search(const Hole& hole, std::size_t node, int least, int wi
 }
 
 void BackfillQueue::Lane::append(Gang& gang) {
-  if (2 * gangs_.size() == least_.size()) {
-    std::erase(gangs_, nullptr);
-    head_ = 0;
-    numbers_.clear();
-    least_.assign(2 * std::bit_ceil(2 * gangs_.size() + 4), kNever);
-    for (const Gang* waiting : gangs_) {
-      set(numbers_.size(), waiting->estimate);
-      numbers_.push_back(number_of(waiting));
-    }
-  }
-  set(gangs_.size(), gang.estimate);
+  if (gangs_.size() == estimates_.size()) compact();
+  estimates_[gangs_.size()] = gang.estimate;
+  refresh(gangs_.size() / kPerLeaf);
   gangs_.push_back(&gang);
   numbers_.push_back(number_of(&gang));
 }
@@ -92,21 +89,46 @@ void BackfillQueue::Lane::erase(const Gang& gang) {
   const auto slot =
       first() == &gang ? head_ : std::ranges::lower_bound(numbers_, number_of(&gang)) - numbers_.begin();
   gangs_[slot] = nullptr;
-  set(slot, kNever);
+  estimates_[slot] = kNever;
+  refresh(slot / kPerLeaf);
   while (head_ < gangs_.size() && gangs_[head_] == nullptr) ++head_;
 }
 
-Gang* BackfillQueue::Lane::first_ending_by(double now, double until) const {
+void BackfillQueue::Lane::search(const Hole& hole, Gang*& first) const {
   const std::size_t leaves = least_.size() / 2;
   std::size_t node = 1;
-  while (node < leaves) node = 2 * node + (now + least_[2 * node] > until ? 1 : 0);
-  return gangs_[node - leaves];
+  while (node < leaves) node = 2 * node + (hole.now + least_[2 * node] > hole.until ? 1 : 0);
+  std::size_t slot = (node - leaves) * kPerLeaf;
+  if (first != nullptr && numbers_[slot] > number_of(first)) return;
+  while (hole.now + estimates_[slot] > hole.until) ++slot;
+  if (first == nullptr || numbers_[slot] < number_of(first)) first = gangs_[slot];
 }
 
-void BackfillQueue::Lane::set(std::size_t slot, double estimate) {
-  for (std::size_t node = least_.size() / 2 + slot; node > 0 && least_[node] != estimate; node /= 2) {
-    least_[node] = estimate;
-    estimate = std::min(estimate, least_[node ^ 1]);
+// Closes the gaps, and leaves room for at least half as many gangs again.
+void BackfillQueue::Lane::compact() {
+  std::size_t kept = 0;
+  for (std::size_t slot = head_; slot < gangs_.size(); ++slot) {
+    numbers_[kept] = numbers_[slot];
+    estimates_[kept] = estimates_[slot];
+    kept += (gangs_[kept] = gangs_[slot]) != nullptr ? 1 : 0;
+  }
+  head_ = 0;
+  gangs_.resize(kept);
+  numbers_.resize(kept);
+  estimates_.resize(kept);
+  const std::size_t leaves = (kept + kept / 2) / kPerLeaf + 2;
+  estimates_.resize(leaves * kPerLeaf, kNever);
+  least_.assign(2 * std::bit_ceil(leaves), kNever);
+  for (std::size_t leaf = 0; leaf < leaves; ++leaf) refresh(leaf);
+}
+
+void BackfillQueue::Lane::refresh(std::size_t leaf) {
+  double least = kNever;
+  for (std::size_t slot = leaf * kPerLeaf; slot < (leaf + 1) * kPerLeaf; ++slot)
+    least = std::min(least, estimates_[slot]);
+  for (std::size_t node = least_.size() / 2 + leaf; node > 0 && least_[node] != least; node /= 2) {
+    least_[node] = least;
+    least = std::min(least, least_[node ^ 1]);
   }
 }
 

@@ -35,21 +35,25 @@ class BackfillQueue {
   [[nodiscard]] bool has_gang_within(int tasks) const { return first_for({tasks, tasks, 0, 0}) != nullptr; }
 
  private:
-  /// The gangs of one size in arrival order, under a tree of least estimates.
+  /// Gangs in arrival order. Each leaf of a tree of least estimates stands for a few of them.
   class Lane {
    public:
     void append(Gang& gang);
     void erase(const Gang& gang);
     [[nodiscard]] Gang* first() const { return head_ < gangs_.size() ? gangs_[head_] : nullptr; }
     [[nodiscard]] double least_estimate() const { return least_[1]; }
-    /// There must be one.
-    [[nodiscard]] Gang* first_ending_by(double now, double until) const;
+    /// Lowers `first`, which may be null, to the first gang that ends in time. There must be one.
+    void search(const Hole& hole, Gang*& first) const;
 
    private:
-    void set(std::size_t slot, double estimate);
+    static constexpr std::size_t kPerLeaf = 8;
+
+    void compact();
+    void refresh(std::size_t leaf);
 
     std::vector<Gang*> gangs_;  // Null where one has left.
     std::vector<std::int64_t> numbers_;
+    std::vector<double> estimates_;  // For all leaves; kNever where there is no gang.
     std::vector<double> least_;
     std::size_t head_ = 0;
   };
@@ -61,6 +65,7 @@ class BackfillQueue {
   };
 
   static constexpr std::size_t kMostListed = 32;
+  static constexpr int kBand = 16;
 
   void summarise(std::size_t tasks);
   /// Lowers `first` to the first gang that fits the hole under `node`, whose sizes begin at `least`.
@@ -70,6 +75,7 @@ class BackfillQueue {
   std::vector<Gang*> listed_;                 // A few gangs, and those that have come back, in order.
   std::vector<std::unique_ptr<Lane>> lanes_;  // The others, by size,
   std::vector<Summary> sizes_ = std::vector<Summary>(2);  // under a binary tree.
+  std::vector<Lane> bands_;  // The same gangs in lanes of kBand sizes, so that a search visits few lanes.
 };
 
 }  // namespace gangq::gang::sim

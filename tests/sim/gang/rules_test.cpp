@@ -116,6 +116,7 @@ void check_shape(int cases, bool pooled, const Shape& shape) {
 TEST_CASE("pooled clusters follow the rules") {
   check_shape(600, true, {0, 18, 30, 4});
   check_shape(24, true, {8, 40, 250, 1});
+  check_shape(16, true, {150, 300, 250, 1, 100});
 }
 
 TEST_CASE("queues on few processors follow the rules") {
