@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <vector>
@@ -19,14 +20,21 @@ class Histogram {
 
   void add(double value) {
     const std::int64_t index = (std::bit_cast<std::int64_t>(value) >> kShift) - kOffset;
-    ++counts_[std::clamp<std::int64_t>(index, 0, kBins - 1)];
+    const auto bin = static_cast<std::size_t>(std::clamp<std::int64_t>(index, 0, kOctaves * kParts - 1));
+    std::vector<std::int64_t>& octave = octaves_[bin / kParts];
+    if (octave.empty()) [[unlikely]] octave.resize(kParts);
+    ++octave[bin % kParts];
   }
 
   /// The bins that are not empty, in increasing order.
   [[nodiscard]] std::vector<Bin> bins() const {
     std::vector<Bin> filled;
-    for (std::int32_t index = 0; index < kBins; ++index) {
-      if (counts_[index] > 0) filled.push_back({index, counts_[index]});
+    for (std::int32_t octave = 0; octave < kOctaves; ++octave) {
+      std::int32_t index = octave * kParts;
+      for (const std::int64_t count : octaves_[octave]) {
+        if (count > 0) filled.push_back({index, count});
+        ++index;
+      }
     }
     return filled;
   }
@@ -40,9 +48,10 @@ class Histogram {
  private:
   static constexpr int kShift = 52 - 8;
   static constexpr std::int64_t kOffset = (1023 - 64) << 8;
-  static constexpr std::int32_t kBins = 128 << 8;
+  static constexpr std::int32_t kOctaves = 128;
+  static constexpr std::int32_t kParts = 256;
 
-  std::vector<std::int64_t> counts_ = std::vector<std::int64_t>(kBins);
+  std::array<std::vector<std::int64_t>, kOctaves> octaves_;  // Empty until used, so that a short run is cheap.
 };
 
 }  // namespace gangq

@@ -17,13 +17,17 @@ using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
 
 constexpr int kMostWithAllStates = 128;
+constexpr int kMostUnblocked = 16;
 constexpr double kMostChainWork = 2.5e10;  // In phases cubed.
 
 /// The columns of a reward matrix.
 enum Reward { kTime, kWaiting, kBusy, kFull, kRewards };
 
 /// Drops what would become a subnormal number, on which arithmetic is slow.
-Matrix flushed(const Matrix& m) { return (m.array() < 1e-150).select(0, m); }
+Matrix flushed(Matrix m) {
+  for (double& value : m.reshaped()) value = value < 1e-150 ? 0 : value;
+  return m;
+}
 
 /// One level, with what happens on excursions from it into eliminated levels.
 struct Level {
@@ -35,7 +39,7 @@ struct Level {
 
 /// The mean time in each phase (column) from each phase (row) until the level is left, at the rates `exits`.
 /// This is Gaussian elimination with each pivot taken as a sum of rates (Grassmann, Taksar and Heyman).
-Matrix sojourns(Matrix rates, Vector exits) {
+Matrix few_sojourns(Matrix rates, Vector exits) {
   const Eigen::Index size = rates.rows();
   for (Eigen::Index k = 0; k < size; ++k) {
     const Eigen::Index rest = size - k - 1;
@@ -50,6 +54,24 @@ Matrix sojourns(Matrix rates, Vector exits) {
   factors.triangularView<Eigen::UnitLower>().solveInPlace(times);
   factors.triangularView<Eigen::Upper>().solveInPlace(times);
   return flushed(times);
+}
+
+/// The same for many phases. The first half is eliminated as a block, so that the work is in matrix products.
+Matrix sojourns(const Matrix& rates, const Vector& exits) {
+  const Eigen::Index size = rates.rows();
+  if (size <= kMostUnblocked) return few_sojourns(rates, exits);
+  const Eigen::Index half = size / 2;
+  const Eigen::Index rest = size - half;
+  const auto onward = rates.topRightCorner(half, rest);
+  const auto back = rates.bottomLeftCorner(rest, half);
+  const Matrix first = sojourns(rates.topLeftCorner(half, half), exits.head(half) + onward.rowwise().sum());
+  const Matrix entries = flushed(first * onward);
+  const Matrix visits = flushed(back * first);
+  const Matrix second = sojourns(rates.bottomRightCorner(rest, rest) + flushed(back * entries), exits.tail(rest) + visits * exits.head(half));
+  const Matrix returns = flushed(second * visits);
+  Matrix times(size, size);
+  times << first + flushed(entries * returns), flushed(entries * second), returns, second;
+  return times;
 }
 
 /// What `level` adds to its last neighbour, which enters it at the rates `in` and is returned to at `out`.
