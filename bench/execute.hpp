@@ -11,8 +11,9 @@
 
 namespace gangq::bench {
 
-/// Runs a program without a shell and discards its standard output. Throws unless it succeeds.
-inline void execute(std::vector<std::string> words) {
+/// Runs a program without a shell and discards its standard output. Throws if its exit status is above
+/// `worst`.
+inline void execute(std::vector<std::string> words, int worst = 0) {
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
   posix_spawn_file_actions_t actions;
@@ -22,7 +23,7 @@ inline void execute(std::vector<std::string> words) {
   int status = 0;
   const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0 || waitpid(child, &status, 0) != child || status != 0)
+  if (error != 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status) || WEXITSTATUS(status) > worst)
     throw std::runtime_error(words[0] + " failed");
 }
 

@@ -2,7 +2,7 @@
 
 #include "commands.hpp"
 #include "gangq/plots/tables.hpp"
-#include "gangq/study/output/csv.hpp"
+#include "gangq/study/output/schedule.hpp"
 #include "job.hpp"
 
 namespace gangq::cli {

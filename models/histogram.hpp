@@ -22,7 +22,8 @@ class Histogram {
     const std::int64_t index = (std::bit_cast<std::int64_t>(value) >> kShift) - kOffset;
     const auto bin = static_cast<std::size_t>(std::clamp<std::int64_t>(index, 0, kOctaves * kParts - 1));
     std::vector<std::int64_t>& octave = octaves_[bin / kParts];
-    if (octave.empty()) [[unlikely]] octave.resize(kParts);
+    if (octave.empty()) [[unlikely]]
+      octave.resize(kParts);
     ++octave[bin % kParts];
   }
 
@@ -51,7 +52,8 @@ class Histogram {
   static constexpr std::int32_t kOctaves = 128;
   static constexpr std::int32_t kParts = 256;
 
-  std::array<std::vector<std::int64_t>, kOctaves> octaves_;  // Empty until used, so that a short run is cheap.
+  std::array<std::vector<std::int64_t>, kOctaves>
+      octaves_;  // Empty until used, so that a short run is cheap.
 };
 
 }  // namespace gangq

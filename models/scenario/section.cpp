@@ -71,6 +71,26 @@ const Json& required(detail::Document& document, const std::string& key, const s
   return document.make(key, origin) = *fallback;
 }
 
+/// Whether a table only changes parts of a default: entries of a list, as `--set KEY.1=VALUE` does, or
+/// numbers of a table.
+bool amends(const Json& table, const Json& fallback) {
+  const auto entries = table.items();
+  return fallback.is_array() || std::all_of(entries.begin(), entries.end(), [&](const auto& entry) {
+           return fallback.contains(entry.key()) && fallback[entry.key()].is_number();
+         });
+}
+
+/// The suggestion for a key that `table` does not know. It may have been typed without its own table.
+std::string key_suggestion(const Json& table, const std::string& path, const std::string& typed,
+                           const Section::Words& keys) {
+  for (const std::string_view key : keys) {
+    const auto inner = table.find(std::string(key));
+    if (inner != table.end() && inner->contains(typed))
+      return fmt::format("; did you mean \"{}\"?", join_keys(join_keys(path, key), typed));
+  }
+  return suggestion(typed, keys);
+}
+
 }  // namespace
 
 std::string suggestion(std::string_view word, const Section::Words& choices) {
@@ -111,7 +131,7 @@ void Section::expect(const Words& keys) const {
                                   : "";
     throw InputError(fmt::format("{}: unknown key {}{:.60} (known here: {}){}",
                                  document_->origin_of(key).text(), key, value, fmt::join(keys, ", "),
-                                 suggestion(entry.key(), keys)));
+                                 key_suggestion(*table, path_, entry.key(), keys)));
   }
 }
 
@@ -227,8 +247,7 @@ void Section::default_to(std::string_view key, const std::string& toml) const {
   const std::string full_key = join_keys(path_, key);
   const detail::Origin origin = document_->origin_of(full_key);
   const Json fallback = detail::parse_toml_value(toml, origin);
-  if (has(key) && !fallback.is_array()) return;
-  // Entries that were set by number, as in `--set KEY.1=VALUE`, have made a table in the list's place.
+  if (has(key) && !amends(*document_->find(full_key), fallback)) return;
   const Json entries = std::exchange(document_->make(full_key, origin), fallback);
   for (const auto& entry : entries.items())
     document_->make(join_keys(full_key, entry.key()), origin) = entry.value();

@@ -87,7 +87,8 @@ class Section {
   std::vector<double> numbers(std::string_view key, Range range) const;
   std::vector<double> durations(std::string_view key, Range range) const;
   std::vector<int> integers(std::string_view key, Range range) const;
-  /// Writes a default, given as TOML, for a key that no fallback above can express.
+  /// Writes a default, given as TOML, for a key that no fallback above can express. Entries or numbers that
+  /// were set on their own take their places in it.
   void default_to(std::string_view key, const std::string& toml) const;
 
   /// Reads the data file that `key` names, once for all points of a sweep. The path is relative to the

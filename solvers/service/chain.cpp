@@ -67,7 +67,8 @@ Matrix sojourns(const Matrix& rates, const Vector& exits) {
   const Matrix first = sojourns(rates.topLeftCorner(half, half), exits.head(half) + onward.rowwise().sum());
   const Matrix entries = flushed(first * onward);
   const Matrix visits = flushed(back * first);
-  const Matrix second = sojourns(rates.bottomRightCorner(rest, rest) + flushed(back * entries), exits.tail(rest) + visits * exits.head(half));
+  const Matrix second = sojourns(rates.bottomRightCorner(rest, rest) + flushed(back * entries),
+                                 exits.tail(rest) + visits * exits.head(half));
   const Matrix returns = flushed(second * visits);
   Matrix times(size, size);
   times << first + flushed(entries * returns), flushed(entries * second), returns, second;

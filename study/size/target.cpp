@@ -1,28 +1,15 @@
 #include "gangq/study/size/target.hpp"
 
-#include <charconv>
-#include <cmath>
-
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "gangq/models/errors.hpp"
+#include "gangq/models/input/numbers.hpp"
 #include "gangq/models/scenario/section.hpp"
 #include "gangq/models/time_unit.hpp"
 
 namespace gangq::study {
-namespace {
-
-std::optional<double> whole_text_as_number(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() && std::isfinite(value)
-             ? std::optional(value)
-             : std::nullopt;
-}
-
-}  // namespace
 
 Target Target::parse(std::string_view text, const Results& about) {
   const auto refuse = [&](const std::string& why) {
@@ -48,7 +35,7 @@ Target Target::parse(std::string_view text, const Results& about) {
   const std::optional<double> seconds =
       known->unit == Metric::Unit::time ? parse_seconds(amount) : std::nullopt;
   if (const auto number =
-          whole_text_as_number(percent ? boost::trim_copy(amount.substr(0, amount.size() - 1)) : amount)) {
+          input::parse_number(percent ? boost::trim_copy(amount.substr(0, amount.size() - 1)) : amount)) {
     target.limit = percent ? *number / 100 : *number;
   } else if (!seconds) {
     throw refuse(fmt::format("\"{}\" is no value of {}", amount, known->name));
@@ -63,7 +50,7 @@ Target Target::parse(std::string_view text, const Results& about) {
 std::optional<double> Target::percentile() const {
   const std::size_t mark = metric.rfind(".p");
   return mark == std::string::npos ? std::nullopt
-                                   : whole_text_as_number(std::string_view(metric).substr(mark + 2));
+                                   : input::parse_number(std::string_view(metric).substr(mark + 2));
 }
 
 Target::Finding Target::judge(const Row& simulated) const {

@@ -75,6 +75,19 @@ TEST_CASE("errors name the file, line, key, value and what is allowed") {
   }
 }
 
+TEST_CASE("a key that lacks its table is pointed to it") {
+  const Section root = Scenario::parse("rate = 3\nbags.rate = 1\n").at();
+  CHECK_THROWS_WITH(root.expect({"trace", "bags"}), contains("did you mean \"bags.rate\""));
+}
+
+TEST_CASE("a number inside a default table keeps the rest, and another form replaces it") {
+  const Section root = Scenario::parse("a.max = 5\nb = { dist = 'other', max = 5 }\n").at();
+  for (const char* key : {"a", "b"}) root.default_to(key, "{ dist = 'uniform', min = 1, max = 19 }");
+  CHECK(root.number("a.min", Range::positive()) == 1);
+  CHECK(root.number("a.max", Range::positive()) == 5);
+  CHECK_FALSE(root.has("b.min"));
+}
+
 TEST_CASE("a file saved on Windows reads like a clean one") {
   CHECK(Scenario::parse("\xEF\xBB\xBF[t]\r\nrate = 1\r\n").at().number("t.rate", Range::positive()) == 1);
 }
