@@ -97,17 +97,14 @@ void fit(const Stage& stage, const std::vector<Observation>& all, Constants& con
   for (const auto& [name, value] : stage.free) fmt::print("{} = {:.2f}\n", name, *value);
 }
 
+bool shares(const bench::PooledRun& run) { return run.scenario.find("least-loaded") != std::string::npos; }
+
 std::vector<Stage> stages_of(Constants& c) {
   using Run = bench::PooledRun;
-  const auto shares = [](const Run& run) { return run.scenario.find("least-loaded") != std::string::npos; };
   return {
-      {[](const Run& run) { return run.rate == 0 && run.policy == "fcfs"; },
-       {{"drain_offset", &c.drain_offset}}},
       {[](const Run& run) { return run.rate == 0 && run.policy != "fcfs"; },
        {{"prefix_waste", &c.prefix_waste}}},
-      {[=](const Run& run) { return run.rate > 0 && !shares(run) && run.policy == "fcfs"; },
-       {{"arrival_scale", &c.arrival_scale}}},
-      {[=](const Run& run) { return !shares(run) && run.policy != "fcfs" && run.policy != "server-filling"; },
+      {[](const Run& run) { return !shares(run) && run.policy != "fcfs" && run.policy != "server-filling"; },
        {{"waste_decay", &c.waste_decay},
         {"pairing", &c.pairing},
         {"size_power", &c.size_power},
@@ -119,7 +116,17 @@ std::vector<Stage> stages_of(Constants& c) {
         {"lgfs.tilt", &c.lgfs.tilt},
         {"easy.settling", &c.easy.settling},
         {"easy.tilt", &c.easy.tilt}}},
-      {shares, {{"pooling", &c.pooling}}}};
+      {shares, {{"imbalance", &c.imbalance}}}};
+}
+
+/// FCFS has no constant of its own, so it is simulated only for that of the routing.
+void simulate_all(std::uint32_t seed, std::size_t systems, std::ostream& out) {
+  for (const std::string& scenario : bench::pooled_scenarios(seed, systems)) {
+    for (const std::string policy : {"fcfs", "afcfs", "lgfs", "easy", "server-filling"}) {
+      const bench::PooledRun run{scenario, policy};
+      if (policy != "fcfs" || shares(run)) bench::measure(run, {0.4, 0.7, 0.88}, {0.02, 3e6}, out);
+    }
+  }
 }
 
 /// A run that is too near its limit to be precise is left out.
@@ -136,12 +143,10 @@ int main(int count, char** words) try {
   if (count < 2) throw std::invalid_argument("usage: bench_fit_pooled FILE [SEED [SYSTEMS]]");
   if (!std::filesystem::exists(words[1])) {
     std::ofstream out(words[1]);
-    bench::measure_all(count > 2 ? std::stoul(words[2]) : 101, count > 3 ? std::stoi(words[3]) : 80, out);
+    simulate_all(count > 2 ? std::stoul(words[2]) : 103, count > 3 ? std::stoul(words[3]) : 80, out);
   }
   std::vector<Observation> all;
-  std::ifstream in(words[1]);
-  for (std::string line; std::getline(in, line);) {
-    const auto run = nlohmann::json::parse(line).get<bench::PooledRun>();
+  for (const bench::PooledRun& run : bench::read_runs(words[1])) {
     if (is_precise(run)) all.push_back({run, run.system(), gang::solvers::exact_throughputs(run.system())});
   }
   gsl_set_error_handler_off();

@@ -1,9 +1,9 @@
 #pragma once
-// Simulated pooled systems for bench_fit_pooled: those of the accuracy survey, and some with very wide gangs.
+// Simulated pooled systems: those of the accuracy survey, and some with very wide gangs.
 
 #include <cmath>
+#include <fstream>
 #include <map>
-#include <ostream>
 #include <random>
 #include <string>
 
@@ -14,6 +14,7 @@
 #include "gangq/sim/gang/simulation.hpp"
 #include "gangq/solvers/gang/pooled/bag_time.hpp"
 #include "gangq/solvers/gang/solvers.hpp"
+#include "gangq/validation/measure.hpp"
 
 namespace gangq::bench {
 
@@ -21,6 +22,7 @@ namespace gangq::bench {
 struct PooledRun {
   std::string scenario;
   std::string policy;
+  double load = 0;  ///< The share of the backlog rate.
   double rate = 0;
   std::map<std::string, double> values;
 
@@ -31,7 +33,15 @@ struct PooledRun {
     return system;
   }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PooledRun, scenario, policy, rate, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PooledRun, scenario, policy, load, rate, values)
+
+inline std::vector<PooledRun> read_runs(const std::string& file) {
+  std::vector<PooledRun> runs;
+  std::ifstream in(file);
+  for (std::string line; std::getline(in, line);)
+    runs.push_back(nlohmann::json::parse(line).get<PooledRun>());
+  return runs;
+}
 
 /// One cluster whose largest gangs take half of it or more, which the survey seldom draws.
 inline std::string wide_scenario(std::uint32_t seed, int index) {
@@ -61,55 +71,96 @@ inline std::string wide_scenario(std::uint32_t seed, int index) {
                       R"("lognormal", cv = 1.5)", R"("hyperexponential", cv = 2)"}));
 }
 
-/// Fills in `run.values` from so many `gangs`; none where the backlog overflows.
-inline PooledRun simulated(PooledRun run, double gangs, double held_bags = 0) {
-  const gang::System system = run.system();
+/// The bags per unit time that `system` sustains while it holds so many, measured over so many `gangs`.
+inline double sustained_rate(const gang::System& system, double held_bags, double gangs) {
   const auto held = static_cast<std::int64_t>(std::ceil(held_bags));
   const auto length = std::max(4 * held, static_cast<std::int64_t>(gangs / system.bags().gangs.mean()));
-  const Replication measured =
+  const Tally tally =
       gang::sim::GangSimulation(system, {.held_backlog = held})
-          .run({.warmup = 8 * held + length / 30, .length = length, .backlog_limit = 100'000 + held});
-  run.values.clear();
-  for (const Tally& tally : measured.tallies) run.values[tally.metric] = tally.sum / tally.weight;
-  return run;
+          .run({.warmup = 8 * held + length / 30, .length = length, .backlog_limit = 2 * held + 1})
+          .tallies.at(0);
+  return tally.sum / tally.weight;
 }
 
-/// Writes a line for each policy and each load: a share of the simulated backlog rate, or of a proved limit
-/// where that is lower. One cluster under a policy that keeps arrival order gets its saturated rate too.
-inline void measure(const std::string& scenario, const std::map<double, double>& gangs_by_load,
-                    std::ostream& out) {
-  for (const std::string policy : {"fcfs", "afcfs", "lgfs", "easy", "server-filling"}) {
-    PooledRun run{scenario, policy};
-    const gang::System system = run.system();
-    const auto sustained = [&](double gangs, double bags) {
-      return simulated(run, gangs, bags).values.at("sustained_rate");
-    };
-    if (system.clusters.size() == 1 && (policy == "fcfs" || policy == "server-filling")) {
-      out << nlohmann::json(simulated(run, 1e6, 300)) << '\n';
+/// The simulated backlog rate, or a proved limit where that is lower.
+inline double backlog_rate(const gang::System& system) {
+  const double service =
+      gang::solvers::pooled::ServiceTable(system.bags().classes).largest(system.bags().gangs);
+  const double rough = sustained_rate(system, gang::sim::bags_for_queues_of(system, 20), 5000);
+  double limit = sustained_rate(system, rough * system.backlog_slowdown * service, 1e6);
+  // Where routing is blind, a backlog gathers in the slowest cluster too slowly to show its limit.
+  if (system.clusters.size() > 1 && gang::solvers::has_fixed_split(system)) {
+    for (const gang::solvers::Stream& stream : gang::solvers::split(system)) {
+      gang::System alone{{stream.processors}, stream.bags, system.priority, {}, system.scheduler};
+      alone.priority.rate = gang::solvers::priority_rate_per_cluster(system);
+      limit = std::min(limit,
+                       sustained_rate(alone, rough * system.backlog_slowdown * service, 1e6) / stream.share);
     }
-    const double service =
-        gang::solvers::pooled::ServiceTable(system.bags().classes).largest(system.bags().gangs);
-    double limit = sustained(
-        2e5, sustained(5000, gang::sim::bags_for_queues_of(system, 20)) * system.backlog_slowdown * service);
-    for (const Row& row : gang::solvers::check(system).rows) {
-      if (row.value && (row.kind == Kind::exact || row.kind == Kind::upper_bound))
-        limit = std::min(limit, *row.value);
-    }
-    for (const auto& [load, gangs] : gangs_by_load) {
-      run.rate = load * limit;
-      out << nlohmann::json(simulated(run, gangs)) << '\n';
-    }
+  }
+  for (const Row& row : gang::solvers::check(system).rows) {
+    if (row.value && (row.kind == Kind::exact || row.kind == Kind::upper_bound))
+      limit = std::min(limit, *row.value);
+  }
+  return limit;
+}
+
+/// How long to simulate: until the 95% half-width of `rt` is `precision` of it, or for `most_gangs`.
+struct Effort {
+  double precision;
+  double most_gangs;
+};
+
+/// The steady state, from independent runs; "error" is the relative half-width of `rt`. Nothing where the
+/// backlog overflows.
+inline std::map<std::string, double> steady_state(const gang::System& system, double load, Effort effort) {
+  constexpr std::size_t kLeastRuns = 12;
+  const gang::sim::GangSimulation simulation(system);
+  const double gangs = std::min(4000 / std::pow(1 - load, 2), effort.most_gangs / kLeastRuns);
+  const auto length = static_cast<std::int64_t>(gangs / system.bags().gangs.mean());
+  std::map<std::string, std::vector<validation::Fraction>> runs;
+  const auto error = [&] { return validation::ratio("rt", runs["rt"]).relative_half_width(0.95); };
+  for (std::uint32_t done = 0;
+       done < kLeastRuns || (error() > effort.precision && done * gangs < effort.most_gangs); ++done) {
+    const Replication run = simulation.run(
+        {.replication = done, .warmup = length / 8, .length = length, .backlog_limit = 100'000});
+    if (run.ending != Replication::Ending::complete) return {};
+    for (const Tally& tally : run.tallies) runs[tally.metric].push_back({tally.sum, tally.weight});
+  }
+  std::map<std::string, double> values{{"error", error()}};
+  for (const auto& [metric, parts] : runs) {
+    if (metric.ends_with("rt") || metric.starts_with("wait") || metric.starts_with("utilization"))
+      values[metric] = validation::ratio(metric, parts).value;
+  }
+  return values;
+}
+
+/// Appends a run for each load. One cluster under a policy that keeps arrival order gets its saturated rate
+/// too.
+inline void measure(PooledRun run, const std::vector<double>& loads, Effort effort, std::ostream& out) {
+  const gang::System system = run.system();
+  if (system.clusters.size() == 1 && (run.policy == "fcfs" || run.policy == "server-filling")) {
+    run.values = {{"sustained_rate", sustained_rate(system, 2000, effort.most_gangs / 10)}};
+    out << nlohmann::json(run) << '\n';
+  }
+  const double limit = backlog_rate(system);
+  for (const double load : loads) {
+    run.load = load;
+    run.rate = load * limit;
+    run.values = steady_state(run.system(), load, effort);
+    out << nlohmann::json(run) << '\n' << std::flush;
   }
 }
 
-/// `count` systems of the survey and half as many wide ones.
-inline void measure_all(std::uint32_t seed, int count, std::ostream& out) {
-  for (int index = 0, found = 0; found < count; ++index) {
+/// `count` scenarios: the pooled ones of the survey, with a wide one after every third.
+inline std::vector<std::string> pooled_scenarios(std::uint32_t seed, std::size_t count) {
+  std::vector<std::string> scenarios;
+  for (int index = 0; scenarios.size() < count; ++index) {
     const auto specimen = survey::Sampler(seed, index).draw();
-    if (specimen.system.dispatch.placement != gang::Placement::pooled) continue;
-    measure(specimen.scenario, {{0.4, 2e5}, {0.7, 7e5}, {0.88, 3e6}}, out);
-    if (++found % 2 == 0) measure(wide_scenario(seed, found / 2), {{0.4, 2e5}, {0.6, 4e5}, {0.8, 1e6}}, out);
+    if (scenarios.size() % 4 == 3) scenarios.push_back(wide_scenario(seed, scenarios.size() / 4));
+    if (specimen.system.dispatch.placement == gang::Placement::pooled) scenarios.push_back(specimen.scenario);
   }
+  scenarios.resize(count);
+  return scenarios;
 }
 
 }  // namespace gangq::bench

@@ -100,7 +100,7 @@ void Approximation::share_queues() {
         fits += sizes.probabilities[i] * sizes.values[i] / sizes.mean();
       }
       const double alike = std::min(group.limit() / other.limit(), other.limit() / group.limit());
-      capacity += other.members.size() * other.cluster.capacity() * std::sqrt(fits) * std::pow(alike, 8);
+      capacity += other.members.size() * other.cluster.capacity() * fits * std::pow(alike, 8);
     }
     group.sharing = group.limit() > 0 ? std::max(1.0, capacity / group.cluster.capacity()) : 1;
   }

@@ -5,10 +5,12 @@
 
 #include "gangq/solvers/gang/pooled/diffusion.hpp"
 #include "gangq/solvers/gang/pooled/fcfs.hpp"
+#include "gangq/solvers/gang/pooled/saturated_fcfs.hpp"
 #include "gangq/solvers/gang/pooled/server_filling.hpp"
 #include "gangq/solvers/gang/restarts.hpp"
 #include "gangq/solvers/queueing/erlang.hpp"
 #include "gangq/solvers/queueing/numeric.hpp"
+#include "gangq/solvers/queueing/transform.hpp"
 
 namespace gangq::gang::solvers::pooled {
 namespace {
@@ -32,11 +34,46 @@ double finite_running_time(const Distribution& service, Restart restart, double 
   return queueing::expectation(service, repeated, 1e-4);
 }
 
-/// `pool` with its priority jobs as gangs of one task, `ratio` of them to each gang.
-Pool with_priority_lot(Pool pool, const Distribution& service, double ratio) {
+/// What restarts multiply E[T^2] / E[T]^2 of the running time T by; at most 5, which stands for no bound.
+double spread_by_restarts(const Distribution& service, Restart restart, double hit_rate) {
+  if (restart == Restart::resume || hit_rate * service.mean() < 1e-4) return 1;
+  const double s = restart == Restart::same ? -hit_rate : hit_rate;
+  const auto at = [&](double times) { return queueing::discounted_mean(service, times * s); };
+  const double attempt = at(1);
+  const double slope = (at(0.99) - at(1.01)) / (0.02 * s);
+  const double square =
+      2 * slope + (restart == Restart::same ? 4 * ((at(2) - attempt) / hit_rate - slope) : 0);
+  const double spread = square / (attempt * attempt * (1 + service.cv() * service.cv()));
+  return spread < 5 ? spread : 5;
+}
+
+/// `pool` with its priority jobs as gangs of one task, where the two keep `usable` processors busy.
+Pool with_priority_lot(Pool pool, const Distribution& service, double usable) {
+  const double left = std::max(usable - pool.background, 0.01 * usable);
+  const double ratio = std::exchange(pool.background, 0) / service.mean() * pool.work() / left;
   pool.lots.push_back({1, ratio, service.mean(), &service});
   for (Lot& lot : pool.lots) lot.probability /= 1 + ratio;
   return pool;
+}
+
+/// By lot: the probability that a saturated cluster has no idle processor while such a gang runs. In the
+/// product form it is that of a sequence of sizes adding up to just the other processors.
+std::vector<double> filled_beside(const Pool& pool) {
+  const int unit = unit_for(pool, pool.largest(), 4096);
+  const Pool coarse = coarsened(pool, unit);
+  const Counts sizes = coarse.sizes();
+  std::vector<double> renewal(coarse.processors + 1);
+  renewal[0] = 1;
+  for (int total = 1; total <= coarse.processors; ++total) {
+    for (std::size_t i = 0; i < sizes.values.size() && sizes.values[i] <= total; ++i)
+      renewal[total] += sizes.probabilities[i] * renewal[total - sizes.values[i]];
+  }
+  std::vector<double> filled;
+  for (const Lot& lot : pool.lots) {
+    filled.push_back(unit == 1 || lot.size == pool.processors ? renewal[(pool.processors - lot.size) / unit]
+                                                              : 1 / pool.expect(&Lot::size));
+  }
+  return filled;
 }
 
 }  // namespace
@@ -44,40 +81,42 @@ Pool with_priority_lot(Pool pool, const Distribution& service, double ratio) {
 Cluster::Cluster(const System& system, const Stream& stream, std::optional<double> fcfs_throughput,
                  const Constants& constants)
     : constants_(constants),
-      unhit_(pool_of(stream)),
+      unhit_(pool_of(system, stream)),
       priority_rate_(priority_rate_per_cluster(system)),
       hits_only_when_full_(system.priority.placement == PriorityPlacement::shortest) {
   policy_ = policy_of(system.scheduler.policy, unhit_);
   saturated_ = unhit_;
   const bool known = fcfs_throughput && stream.independent;
-  const double estimate = known && priority_rate_ == 0 ? 0 : usable_processors(unhit_, system);
-  usable_ = known ? *fcfs_throughput * unhit_.work() : estimate;
-  if (priority_rate_ == 0) return;
-
-  int divisor = 0;
-  for (const Lot& lot : unhit_.lots) divisor = std::gcd(divisor, lot.size);
-  full_ = stream.processors % divisor == 0 ? 1 / (1 + (stream.processors - usable_) / divisor) : 0;
+  if (priority_rate_ == 0) {
+    usable_ = saturate(system);
+    if (known) usable_ = *fcfs_throughput * unhit_.work();
+    return;
+  }
+  const double offset = known ? *fcfs_throughput * unhit_.work() - saturate(system) : 0;
+  // The priority jobs' share of the mix depends on the limit. A first guess is good enough for that.
+  usable_ = stream.processors - equal_rate_waste(unhit_);
   unhit_.background = saturated_.background = priority_load_per_cluster(system);
-  for (Lot& lot : saturated_.lots) {
-    const double exposed = hits_only_when_full_ && lot.size < stream.processors ? full_ : 1;
-    const double hit_rate = priority_rate_ * exposed * lot.size / stream.processors;
+  const Pool mix = with_priority_lot(unhit_, system.priority.service, usable_);
+  full_ = filled_beside(mix);
+  for (std::size_t i = 0; i < saturated_.lots.size(); ++i) {
+    Lot& lot = saturated_.lots[i];
+    const double hit_rate =
+        priority_rate_ * (hits_only_when_full_ ? full_[i] : 1) * lot.size / stream.processors;
     lot.mean *= finite_running_time(*lot.service, system.priority.restart, hit_rate) / lot.service->mean();
+    lot.spread = spread_by_restarts(*lot.service, system.priority.restart, hit_rate);
   }
-  // The priority jobs' share of the mix depends on the limit, which depends on the mix.
-  const double offset = usable_ - estimate;
-  for (int round = 0; round < 2 && limit() > 0; ++round) {
-    usable_ = offset + usable_processors(saturated_, system);
-  }
-  usable_ = std::min<double>(usable_, stream.processors);
+  usable_ = std::min<double>(offset + saturate(system), stream.processors);
 }
 
-double Cluster::usable_processors(const Pool& pool, const System& system) const {
-  if (policy_ != Policy::fcfs && policy_ != Policy::server_filling) return packed_processors(pool);
-  Pool mix =
-      pool.background > 0 ? with_priority_lot(pool, system.priority.service, priority_rate_ / limit()) : pool;
-  mix.background = 0;
-  return pool.processors -
-         (policy_ == Policy::fcfs ? fcfs_waste(mix, constants_) : server_filling_waste(mix, constants_));
+/// The usable processors at the present running times. It sets their roughness.
+double Cluster::saturate(const System& system) {
+  if (policy_ != Policy::fcfs && policy_ != Policy::server_filling) return packed_processors(saturated_);
+  Pool mix = saturated_;
+  if (mix.background > 0) mix = with_priority_lot(mix, system.priority.service, usable_);
+  if (policy_ == Policy::server_filling) return mix.processors - server_filling_waste(mix, constants_);
+  const Saturated found = saturated_fcfs(mix);
+  saturated_.roughness = found.roughness;
+  return mix.processors - found.waste;
 }
 
 std::optional<Cluster::State> Cluster::at(double share, double sharing) const {
@@ -86,41 +125,55 @@ std::optional<Cluster::State> Cluster::at(double share, double sharing) const {
   const auto load_of = [&](const Pool& of) {
     return std::max(1e-100, (share * limit() * of.work() + of.background) / usable_);
   };
-  const double running = std::max(1.0, usable_ / pool.expect(&Lot::size));
-  const double crowded = queueing::erlang_c(running, load_of(pool) * running);
+  const double crowded =
+      priority_rate_ > 0 ? diffusion_waits(pool, usable_, load_of(pool)).mean_delayed(pool) : 0;
   for (std::size_t i = 0; i < pool.lots.size() && hits_only_when_full_; ++i) {
     Lot& lot = pool.lots[i];
-    if (lot.size < pool.processors) lot.mean = std::lerp(unhit_.lots[i].mean, lot.mean, crowded);
+    if (lot.size == pool.processors) continue;
+    lot.mean = std::lerp(unhit_.lots[i].mean, lot.mean, crowded);
+    lot.spread = std::lerp(1, lot.spread, crowded);
   }
   // Where restarts save work, fewer of them mean more load, but never more than the cluster sustains.
   const double load = std::min(load_of(pool), (1 + load_of(saturated_)) / 2);
-  Waits waits = policy_ == Policy::fcfs ? fcfs_waits(pool, usable_, load, constants_)
+  Waits waits = policy_ == Policy::fcfs ? fcfs_waits(pool, usable_, load)
                 : policy_ == Policy::server_filling
-                    ? server_filling_waits(pool, usable_, load, constants_)
+                    ? server_filling_waits(pool, usable_, load)
                     : overtaking_waits(policy_, pool, usable_, load, constants_);
   if (sharing > 1) share_queue(pool, load, sharing, waits);
-  if (priority_rate_ > 0) add_interruptions(pool, full_ * crowded, waits);
+  if (priority_rate_ > 0) add_interruptions(pool, crowded, waits);
   return State{std::move(pool), std::move(waits)};
 }
 
 /// The line before a bag is between one that is `sharing` times shorter and one served by all the processors.
 void Cluster::share_queue(const Pool& pool, double load, double sharing, Waits& waits) const {
-  const double alone = diffusion_waits(pool, usable_, load, constants_).by_position[0];
-  const double joint = diffusion_waits(pool, sharing * usable_, load, constants_).by_position[0];
+  const auto first_wait = [&](const Pool& of, double times) {
+    return diffusion_waits(of, times * usable_, load).by_position[0];
+  };
+  Pool joint = pool;
+  joint.arrival_share = std::min(1.0, sharing * pool.arrival_share);
+  joint.processors = static_cast<int>(std::lround(sharing * pool.processors));
+  const double ideal = first_wait(joint, sharing);
+  // The imbalance comes from service, so it is that under Poisson arrivals.
+  Pool single = pool;
+  single.arrival_cv = joint.arrival_cv = 1;
+  const double steady = first_wait(joint, sharing);
+  const double apart = first_wait(single, 1) / sharing;
+  const double shared = ideal + constants_.imbalance * (apart - steady);
+  const double alone = first_wait(pool, 1);
   const double before = waits.mean(pool.gangs);
   if (alone == 0 || before == 0) return;
-  const double saved =
-      (1 - std::pow(sharing * joint / alone, constants_.pooling) / sharing) * waits.by_position[0];
+  const double saved = (1 - shared / alone) * waits.by_position[0];
   for (double& wait : waits.by_position) wait -= saved;
   for (double& extra : waits.extra) extra *= 1 - saved / before;
   for (double& delayed : waits.delayed) delayed *= std::min(1.0, (1 - saved / before) * sharing);
 }
 
 /// A gang that is hit while no processor is idle waits for the priority job or for another gang to end.
-void Cluster::add_interruptions(const Pool& pool, double none_idle, Waits& waits) const {
+void Cluster::add_interruptions(const Pool& pool, double crowded, Waits& waits) const {
   const auto lost = [&](const Lot& lot) {
     const double part = static_cast<double>(lot.size) / pool.processors;
-    const double hits = priority_rate_ * part * lot.mean * (lot.size < pool.processors ? none_idle : 1);
+    const double hits = priority_rate_ * part * lot.mean *
+                        (lot.size < pool.processors ? crowded * full_[&lot - pool.lots.data()] : 1);
     return hits / (priority_rate_ / pool.background + (1 - part) * limit());
   };
   const double mean = pool.expect(lost);

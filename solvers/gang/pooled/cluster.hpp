@@ -35,16 +35,16 @@ class Cluster {
   [[nodiscard]] std::optional<State> at(double share, double sharing) const;
 
  private:
-  [[nodiscard]] double usable_processors(const Pool& pool, const System& system) const;
+  double saturate(const System& system);
   void share_queue(const Pool& pool, double load, double sharing, Waits& waits) const;
-  void add_interruptions(const Pool& pool, double none_idle, Waits& waits) const;
+  void add_interruptions(const Pool& pool, double crowded, Waits& waits) const;
 
   Constants constants_;
   Policy policy_;
   Pool unhit_;
   Pool saturated_;
   double usable_ = 0;  // With an endless backlog: the processors that gangs and priority jobs keep busy.
-  double full_ = 0;    // And the probability that none is idle.
+  std::vector<double> full_;  // And by lot, the probability that none is idle while such a gang runs.
   double priority_rate_;
   bool hits_only_when_full_;
 };

@@ -10,10 +10,7 @@ struct Constants {
     double tilt;      ///< How much a long queue raises the power of size that the wait grows with.
   };
 
-  double drain_offset = 1.17;  ///< Added to the number of running gangs in the depth of a drain.
-  double arrival_scale =
-      1.72;                    ///< The queue's relaxation rate, times this, sets the variability of arrivals.
-  double pooling = 0.4;        ///< How near least-loaded routing comes to one shared queue.
+  double imbalance = 0.35;     ///< How far least-loaded routing falls short of one shared queue.
   double prefix_waste = 1.21;  ///< The waste of server-filling over that of the prefix model.
   double waste_decay = 0.48;   ///< The power of the queue length with which the waste falls.
   double pairing = 0.35;       ///< How much gangs over half the cluster slow that fall.

@@ -1,56 +1,120 @@
 #include "gangq/solvers/gang/pooled/diffusion.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "gangq/solvers/queueing/erlang.hpp"
+#include "gangq/solvers/queueing/numeric.hpp"
 #include "gangq/solvers/queueing/transform.hpp"
 
 namespace gangq::gang::solvers::pooled {
 namespace {
 
-/// E[k^2 S^2]. Restarts change the long times most, so they change the variability along with the mean.
-double square_work(const Lot& lot) {
-  const double stretch = lot.service == nullptr ? 1 : std::clamp(lot.mean / lot.service->mean(), 0.5, 3.0);
-  return lot.work() * lot.work() * lot.relative_square() * stretch * std::sqrt(stretch);
+/// The distribution function of the processors that the `coarse` gangs hold, up to a factor, where their
+/// number n has P(n) = (beta + (order - beta) / n) P(n - 1). This is Panjer's recursion.
+std::vector<double> held_at_most(const Pool& coarse, double beta, double order) {
+  const double time = coarse.expect([](const Lot& lot) { return lot.size > 0 ? lot.mean : 0; });
+  std::vector<double> weights(coarse.processors + 1);
+  weights[0] = 1;
+  for (int total = 1; total <= coarse.processors; ++total) {
+    const double sum = coarse.expect([&](const Lot& lot) {
+      if (lot.size == 0 || lot.size > total) return 0.0;
+      return (beta * total + (order - beta) * lot.size) * lot.mean * weights[total - lot.size];
+    });
+    weights[total] = std::max(0.0, sum / (total * time));
+  }
+  std::partial_sum(weights.begin(), weights.end(), weights.begin());
+  return weights;
+}
+
+/// The probability that a gang leaves no room for the next in a cluster without a queue, to which `busy`
+/// processors are offered. The number of running gangs has `peak` times its mean as its variance.
+double filling_probability(const Pool& pool, double busy, double peak) {
+  const int unit = unit_for(pool, 64, 256);
+  const Pool coarse = coarsened(pool, unit);
+  const double kept = coarse.expect([](const Lot& lot) { return lot.size > 0 ? lot.mean : 0; });
+  const double running = busy / unit / coarse.work() * kept;
+  const double beta = 1 - 1 / (1 + (peak - 1) * kept / coarse.expect(&Lot::mean));
+  const std::vector<double> all = held_at_most(coarse, beta, running * (1 - beta));
+  const std::vector<double> others = held_at_most(coarse, beta, running * (1 - beta) + beta);
+  // A gang holds up others as the square of its work, and the next is that of a random task.
+  const auto square = [](const Lot& lot) { return lot.work() * lot.work(); };
+  const double leaves_room = coarse.expect([&](const Lot& next) {
+    const int room = coarse.processors - next.size;
+    return next.size / all[room] * coarse.expect([&](const Lot& lot) {
+      return lot.size <= room ? square(lot) * others[room - lot.size] : 0;
+    });
+  });
+  return std::clamp(1 - (1 - beta) * leaves_room / (coarse.expect(square) * coarse.expect(&Lot::size)), 0.0,
+                    1.0);
+}
+
+/// E[k^2 S^2], with the variability of service that shows while a queue relaxes at the rate s. The gangs that
+/// follow each other on the same processors are a renewal process.
+double square_work_at(const Pool& pool, double usable, double s) {
+  const Distribution* last = nullptr;
+  double calmed = 0;
+  return pool.expect([&](const Lot& lot) {
+    if (std::exchange(last, lot.service) != lot.service)
+      calmed = (1 + queueing::dispersion(*last, s)) / (1 + last->cv() * last->cv());
+    return lot.square_work() * std::lerp(calmed, 1, std::min(1.0, lot.size / usable));
+  });
 }
 
 }  // namespace
 
-Waits diffusion_waits(const Pool& pool, double usable, double load, const Constants& constants) {
+Waits diffusion_waits(const Pool& pool, double usable, double load) {
   const double work = pool.work();
   const double size = pool.expect(&Lot::size);
   const double count = pool.gangs.mean();
-  // Were there no end of processors, the busy ones would have `lump` times their mean as their variance.
-  const double own_lump = pool.expect([](const Lot& lot) { return lot.size * lot.work(); }) / work;
-  const double lump = std::max(own_lump + pool.mates() * size * pool.overlap(), own_lump / 10);
-  const double servers = std::max(1.0, usable / lump);
-  const double full = queueing::erlang_c(servers, load * servers);
-
-  // The time that the cluster needs for the bag that a random piece of work belongs to, with the variability
-  // of arrivals that shows while a queue relaxes at the rate s.
+  const double mates = pool.gangs.moment(2) / count - 1;
+  const double turn = work / usable;
   const Distribution gaps =
-      Bags{.rate = load * usable / (work * count), .arrival_cv = std::sqrt(pool.arrival_scv)}.interarrival();
-  const double square = pool.expect(square_work);
-  const auto clearing = [&](double s) {
-    const double smoothing = queueing::dispersion(gaps, constants.arrival_scale * s) - pool.arrival_scv;
-
-    return std::max(square / work + (pool.mates() + smoothing * count) * work, 1e-3 * work) / usable;
+      Bags{.rate = load / (turn * count * pool.arrival_share), .arrival_cv = pool.arrival_cv}.interarrival();
+  // The gangs that arrive along with a gang, over times near 1 / s, because arrivals are not Poisson.
+  const auto bunched = [&](double s) {
+    return pool.arrival_share * (queueing::dispersion(gaps, s) - 1) * count;
   };
+
+  // The time that the cluster needs for the bag that a random piece of work belongs to.
+  const auto clearing_at = [&](double s) {
+    return pool.roughness * square_work_at(pool, usable, s) / (work * usable) + mates * turn;
+  };
+  const double clearing = clearing_at(std::pow(1 - load, 2) / clearing_at(0));
+  // As in GI/M/1, the wait of those who wait is exponential with the rate `decay`, and `again` is the
+  // probability that a bag which waits is not the first in the line.
+  const double decay = queueing::find_root(
+      [&](double s) { return s * (clearing + bunched(s) * turn) - 2 * (1 - load); }, 0, 2 / clearing, 1e-9);
+  const double again = std::max(0.0, 1 - decay * clearing / 2);
+
+  // Were there no end of processors, the busy ones would have `lump` times their mean as their variance.
+  const double peak = std::max(0.1, 1 + (mates + bunched(1 / pool.expect(&Lot::mean))) * pool.overlap());
+  const double lump =
+      pool.expect([](const Lot& lot) { return lot.size * lot.work(); }) / work + (peak - 1) * size;
+  double fills = 1;
+  if (pool.processors <= kManyGangs * pool.largest()) {
+    fills = filling_probability(pool, load * usable, peak);
+  } else if (const double servers = usable / std::max(lump, size / 10); servers > 1) {
+    fills = queueing::erlang_b(servers - 1, load * servers);
+  }
+  // `peak` has the arrivals' effect on many servers, and `again` that on one.
+  const double odds =
+      fills * load / (1 - load) * std::pow(again * (1 - load) / (load * (1 - again)), std::sqrt(fills));
+  const double full = odds / (1 + odds);
   Waits waits;
-  waits.by_position = {full * clearing(std::pow(1 - load, 2) / clearing(0)) / (2 * (1 - load))};
+  waits.by_position = {full / decay};
 
   // The probability that fewer than `tasks` processors are idle. Below full, the busy ones are normal.
-  const double spread = std::sqrt(2 * lump * load * usable);
+  const double spread = std::sqrt(2 * std::max(lump, size / 10) * load * usable);
   const auto below = [&](double busy) { return std::erfc((load * usable - busy) / spread); };
   const auto short_of = [&](double tasks) {
     const double between = below(usable) - below(0);
     return full + (1 - full) * (below(usable) - below(std::clamp(usable - tasks, 0.0, usable))) / between;
   };
-  const double turn = work / usable;
   for (int ahead = 1; ahead < pool.gangs.max(); ++ahead) {
     waits.by_position.push_back(waits.by_position.back() + turn * short_of(ahead * size));
   }
-  const double ahead = size * (pool.gangs.moment(2) / count - 1) / 2;
+  const double ahead = size * mates / 2;
   const double mean = std::min(turn * short_of(ahead), waits.mean(pool.gangs));
   for (const Lot& lot : pool.lots) {
     waits.extra.push_back(mean * (lot.size / size - 1));

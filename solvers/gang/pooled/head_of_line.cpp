@@ -17,8 +17,8 @@ using Sparse = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 using Column = Eigen::VectorXd;
 using Mass = Eigen::RowVectorXd;
 
-constexpr int kMostDenseStates = 300;
-constexpr int kMostKrylovSteps = 1000;
+constexpr Eigen::Index kMostKrylovSteps = 1000;
+constexpr double kMostKrylovEntries = 3e7;
 constexpr double kMostMultiplications = 2e8;
 
 /// The entries of `moves` among the first `states` states.
@@ -195,35 +195,76 @@ Found balance_line(const RunningChain& chain, const Turn& turn, const std::vecto
   return found;
 }
 
+/// The Poisson equation h + gain = reward + (A + N B) h of the turns of a saturated cluster. With h(0) = 0
+/// the first unknown is free to be the gain. It is an operator for Eigen's BiCGSTAB, multiplied by the
+/// inverse of I - A: that takes a burst of starts in one step.
+class PoissonEquation {
+ public:
+  struct Solution {
+    double gain;
+    Column bias;
+  };
+
+  explicit PoissonEquation(const RunningChain& chain)
+      : starts_(matrix_of(chain.starts, chain.tight)),
+        unblocks_(matrix_of(chain.unblocks, chain.tight)),
+        drain_(drain_of(chain)),
+        burst_(Sparse(Column::Ones(chain.tight).asDiagonal()) - starts_) {}
+
+  [[nodiscard]] Eigen::Index cols() const { return drain_.cols(); }
+  /// N `rates`: their integral over the time that the line is blocked.
+  [[nodiscard]] Column over_time(const Column& rates) const {
+    return drain_.triangularView<Eigen::Upper>().solve(rates);
+  }
+  /// N B h and (A + N B) h.
+  [[nodiscard]] Column after_block(const Column& h) const { return over_time(unblocks_ * h); }
+  [[nodiscard]] Column after_turn(const Column& h) const { return starts_ * h + after_block(h); }
+
+  Column operator*(Column h) const {
+    const double gain = std::exchange(h(0), 0);
+    return h - over_burst(after_block(h).array() - gain);
+  }
+
+  [[nodiscard]] std::optional<Solution> solve(const Column& reward, double tolerance) const {
+    Column h = Column::Zero(cols());
+    const auto entries = 8 * cols() + unblocks_.nonZeros() + drain_.nonZeros() + burst_.nonZeros();
+    auto steps = std::min(kMostKrylovSteps, static_cast<Eigen::Index>(kMostKrylovEntries / entries));
+    double error = 1e-3 * tolerance;
+    Eigen::internal::bicgstab(*this, over_burst(reward), h, Eigen::IdentityPreconditioner(), steps, error);
+    const double gain = std::exchange(h(0), 0);
+    // Whatever h is, the true gain lies between the least and the greatest entry of this vector.
+    const Column gains = reward + after_turn(h) - h;
+    if (!((gains.array() - gain).abs() <= tolerance * gain).all()) return std::nullopt;
+    return Solution{gain, h};
+  }
+
+ private:
+  [[nodiscard]] Column over_burst(const Column& values) const {
+    return burst_.triangularView<Eigen::Lower>().solve(values);
+  }
+
+  Sparse starts_, unblocks_, drain_, burst_;
+};
+
 }  // namespace
 
-std::optional<double> saturated_throughput(const RunningChain& chain) {
-  // The Poisson equation h + gap = mean + (A + N B) h, times R so that it stays sparse. With h(0) = 0 the
-  // first unknown is free to be the mean gap between starts.
-  const int tight = chain.tight;
-  const Sparse starts = matrix_of(chain.starts, tight);
-  const Sparse unblocks = matrix_of(chain.unblocks, tight);
-  const Sparse drain = drain_of(chain);
-  const Column blocked = Column::Map(chain.blocked.data(), tight);
-  const Column outflow = drain * Column::Ones(tight);
-  Sparse equations = drain - Sparse(drain * starts) - unblocks;
-  equations.prune([](Eigen::Index /*row*/, Eigen::Index column, double /*value*/) { return column > 0; });
-  std::vector<RunningChain::Move> first_column(tight);
-  for (int state = 0; state < tight; ++state) first_column[state] = {state, 0, outflow(state)};
-  equations += matrix_of(std::move(first_column), tight);
+std::optional<double> saturated_gap(const RunningChain& chain, double tolerance) {
+  const PoissonEquation turns(chain);
+  const auto solved = turns.solve(turns.over_time(Column::Map(chain.blocked.data(), chain.tight)), tolerance);
+  return solved ? std::optional(solved->gain) : std::nullopt;
+}
 
-  Column bias;
-  if (tight <= kMostDenseStates) {
-    bias = Eigen::PartialPivLU<Dense>(Dense(equations)).solve(blocked);
-  } else {
-    Eigen::BiCGSTAB<Sparse> krylov(equations);
-    bias = krylov.setTolerance(1e-13).setMaxIterations(kMostKrylovSteps).solve(blocked);
-  }
-  const double gap = std::exchange(bias(0), 0);
-  // Whatever h is, the true gap lies between the least and the greatest entry of this vector.
-  const Column gaps = back_substitute(drain, blocked + unblocks * bias) + starts * bias - bias;
-  if (!((gaps.array() - gap).abs() < 5e-10 * gap).all()) return std::nullopt;
-  return 1 / gap;
+std::optional<Gaps> saturated_gaps(const RunningChain& chain, double tolerance) {
+  const PoissonEquation turns(chain);
+  const Column mean = turns.over_time(Column::Map(chain.blocked.data(), chain.tight));
+  const auto first = turns.solve(mean, tolerance);
+  if (!first) return std::nullopt;
+  // A turn's time plus the change in h has one mean from every state, so these costs are uncorrelated.
+  const Column& h = first->bias;
+  const Column squares = turns.after_turn(h.cwiseAbs2()) + 2 * turns.over_time(mean + turns.after_block(h)) -
+                         h.cwiseAbs2() - 2 * first->gain * h;
+  const auto second = turns.solve(squares, 10 * tolerance);
+  return second ? std::optional(Gaps{first->gain, second->gain}) : std::nullopt;
 }
 
 std::optional<LineWaits> line_waits(const RunningChain& chain, const Counts& gangs, double bag_rate,

@@ -9,9 +9,15 @@
 
 namespace gangq::gang::solvers::pooled {
 
-/// The gangs started per unit time when there is always another. Nothing unless the solution is certified
-/// to nine digits.
-std::optional<double> saturated_throughput(const RunningChain& chain);
+/// The starts of gangs when there is always another.
+struct Gaps {
+  double mean = 0;    ///< Of the time between two starts.
+  double square = 0;  ///< Its mean square, were the gaps independent and their sums as variable as they are.
+};
+
+/// Nothing unless the mean is certified to the relative `tolerance` within a few tens of milliseconds.
+std::optional<double> saturated_gap(const RunningChain& chain, double tolerance);
+std::optional<Gaps> saturated_gaps(const RunningChain& chain, double tolerance);
 
 struct LineWaits {
   std::vector<double> by_position;  ///< The mean wait of a bag's first gang, its second, and so on.

@@ -29,7 +29,7 @@ Waits settled_waits(const Pool& pool, double usable, double busy, double settlin
   });
   const double speed = settling * std::exp(-constants.pairing * unpaired * unpaired);
   const auto waits_at = [&](double used) {
-    return diffusion_waits(pool, used, std::min(busy / used, 1 - 1e-12), constants);
+    return diffusion_waits(pool, used, std::min(busy / used, 1 - 1e-12));
   };
   const auto excess = [&](double used) {
     const double waiting = rate * waits_at(used).mean(pool.gangs);

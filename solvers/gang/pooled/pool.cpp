@@ -11,6 +11,7 @@ Counts Pool::sizes() const {
   std::vector<int> values;
   std::vector<double> weights;
   for (const Lot& lot : lots) {
+    if (lot.size == 0) continue;
     values.push_back(lot.size);
     weights.push_back(lot.probability);
   }
@@ -22,10 +23,10 @@ double Pool::service_cv() const {
   return std::sqrt(std::max(0.0, square * expect(&Lot::size) / (work() * work()) - 1));
 }
 
-Pool pool_of(const Stream& stream) {
+Pool pool_of(const System& system, const Stream& stream) {
   constexpr std::size_t kMostLots = 256;
   const Bags& bags = stream.bags;
-  Pool pool{stream.processors, bags.gangs, {}, bags.arrival_cv * bags.arrival_cv};
+  Pool pool{stream.processors, bags.gangs, {}, system.bags().arrival_cv, std::min(stream.share, 1.0)};
   std::size_t count = 0;
   for (const GangClass& of : bags.classes) count += of.tasks.values.size();
   const auto leading_digits = [&](unsigned size) {
@@ -67,7 +68,6 @@ Pool coarsened(const Pool& pool, int unit) {
     Lot& lot = by_size.try_emplace(size, Lot{size, 0, 0}).first->second;
     lot.probability += probability;
     lot.mean += (part.mean - lot.mean) * probability / lot.probability;
-    lot.lasting += (part.lasting - lot.lasting) * probability / lot.probability;
   };
   for (const Lot& lot : pool.lots) {
     const double up = static_cast<double>(lot.size % unit) / unit;
@@ -87,6 +87,11 @@ double Waits::mean(const Counts& gangs) const {
     sum += gangs.probabilities[i] * up_to;
   }
   return sum / gangs.mean();
+}
+
+double Waits::mean_delayed(const Pool& pool) const {
+  return std::transform_reduce(delayed.begin(), delayed.end(), pool.lots.begin(), 0.0, std::plus{},
+                               [](double share, const Lot& lot) { return share * lot.probability; });
 }
 
 void Waits::spread_over(const Pool& pool, const std::vector<double>& by_lot) {

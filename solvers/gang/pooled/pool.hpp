@@ -14,24 +14,25 @@ struct Lot {
   int size = 1;
   double probability = 1;
   double mean = 1;  ///< Of the running time, which has the shape of `service`.
-  /// Where null, the time is exponential with probability `lasting` and otherwise nil. A weight above 1
-  /// stands for a time that is more regular than exponential.
   const Distribution* service = nullptr;
-  double lasting = 1;
+  double spread = 1;  ///< What restarts multiply E[S^2] / E[S]^2 by.
 
   [[nodiscard]] double work() const { return size * mean; }
-  /// E[S^2] / E[S]^2.
-  [[nodiscard]] double relative_square() const {
-    return service == nullptr ? 2 / lasting : 1 + service->cv() * service->cv();
-  }
+  /// E[S^2] / E[S]^2 of `service`.
+  [[nodiscard]] double relative_square() const { return 1 + service->cv() * service->cv(); }
+  /// E[k^2 S^2] of the running time.
+  [[nodiscard]] double square_work() const { return work() * work() * relative_square() * spread; }
 };
 
 struct Pool {
   int processors = 1;
   Counts gangs;
-  std::vector<Lot> lots;  ///< Those of a class are adjacent.
-  double arrival_scv = 1;
-  double background = 0;  ///< The processors that priority jobs keep busy.
+  std::vector<Lot> lots;     ///< Those of a class are adjacent.
+  double arrival_cv = 1;     ///< Of a stream of bags,
+  double arrival_share = 1;  ///< of which it gets this share at random.
+  double background = 0;     ///< The processors that priority jobs keep busy.
+  /// The mean square of the time that a gang costs a saturated cluster, over what its work alone would cost.
+  double roughness = 1;
 
   /// The mean of `of` over the gangs.
   template <typename Of>
@@ -45,7 +46,7 @@ struct Pool {
   [[nodiscard]] Counts sizes() const;
   /// The other gangs that arrive along with a gang, beyond those of a Poisson stream of single gangs.
   [[nodiscard]] double mates() const {
-    return gangs.moment(2) / gangs.mean() - 1 + (arrival_scv - 1) * gangs.mean();
+    return gangs.moment(2) / gangs.mean() - 1 + arrival_share * (arrival_cv * arrival_cv - 1) * gangs.mean();
   }
   /// The coefficient of variation of the running time of a random task.
   [[nodiscard]] double service_cv() const;
@@ -55,7 +56,7 @@ struct Pool {
 
 /// Where there are hundreds of sizes, those of a class that agree in four binary digits form one lot.
 /// The pool refers to the classes of `stream`.
-Pool pool_of(const Stream& stream);
+Pool pool_of(const System& system, const Stream& stream);
 
 /// The smallest unit of processors that divides all sizes or, failing that, keeps the largest gang and the
 /// cluster within so many units.
@@ -78,6 +79,7 @@ struct Waits {
 
   /// Over all gangs.
   [[nodiscard]] double mean(const Counts& gangs) const;
+  [[nodiscard]] double mean_delayed(const Pool& pool) const;
   /// Makes `by_lot` the mean waits, for a policy that starts the gangs of a bag in any order.
   void spread_over(const Pool& pool, const std::vector<double>& by_lot);
 };

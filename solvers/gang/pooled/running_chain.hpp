@@ -4,7 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "gangq/solvers/gang/pooled/pool.hpp"
+#include "gangq/models/gang/system.hpp"
+#include "gangq/solvers/queueing/transform.hpp"
 
 namespace gangq::gang::solvers::pooled {
 
@@ -29,22 +30,40 @@ struct RunningChain {
   std::vector<Move> unblocks;
 };
 
+/// The gangs of one class and size in one exponential phase of their service.
+struct Stage {
+  int size = 1;
+  double entry = 0;  ///< The share of all gangs that start here.
+  double flow = 0;   ///< The share that pass through.
+  double mean = 0;   ///< Where 0, the gang leaves as soon as it has started.
+  int left = 0;      ///< The stages still to come. The next is the one before this in the list.
+  /// Stages with one digit, which must have the same `left`, are lumped: a state has only the total of the
+  /// processors that they hold, and which gangs those are follows the product form of a saturated cluster.
+  int digit = 0;
+
+  [[nodiscard]] bool holds() const { return size > 0 && mean > 0; }
+};
+
+/// Appends the stages of the `probability` of all gangs that have this size and these phases, each with a
+/// digit of its own. What the phases' entries lack of 1 takes no time.
+void add_stages(int size, double probability, const std::vector<queueing::Phase>& phases,
+                std::vector<Stage>& stages);
+
 /// Whether a chain has only its tight states. Moves to the others are then left out of `ends`.
 enum class Extent { tight, whole };
+
+/// Whether the chain has at most so many states, and 64 bits can number them.
+bool has_few_states(int processors, const std::vector<Stage>& stages, Extent extent, int most_states);
+
+/// For stages that have few states.
+RunningChain chain_of(int processors, const std::vector<Stage>& stages, Extent extent);
 
 /// A state counts the running gangs of each class, size and phase. Nothing where a service time is not of
 /// phase type or there are more than `most_states`.
 std::optional<RunningChain> exact_chain(int processors, const std::vector<GangClass>& classes, Extent extent,
                                         int most_states);
 
-struct Lumping {
-  Extent extent = Extent::tight;
-  /// The largest sizes are counted apart as long as there are no more tight states than this.
-  int most_tight_states = 0;
-};
-
-/// A state has only the total of the processors that the lumped gangs hold. Which gangs those are
-/// follows the product form of a saturated cluster. `coarse` is coarsened.
-RunningChain lumped_chain(const Pool& coarse, const Lumping& lumping);
+/// Gangs that all end together, at the rate 1. A state is the number of busy processors.
+RunningChain lockstep_chain(int processors, const Counts& sizes);
 
 }  // namespace gangq::gang::solvers::pooled

@@ -61,6 +61,13 @@ double mean_inverse_by_contour(int processors, const Counts& sizes) {
   return sum / points * std::exp(-processors * log_radius);
 }
 
+bool is_constant(const std::vector<GangClass>& classes) {
+  return std::ranges::all_of(classes, [&](const GangClass& of) {
+    const auto* law = of.service.as<Distribution::Discrete>();
+    return law != nullptr && law->values.size() == 1 && of.service.mean() == classes.front().service.mean();
+  });
+}
+
 std::optional<double> fcfs_throughput(int processors, const Bags& bags, int most_states) {
   const Counts sizes = bags.tasks();
   const double mean = bags.mean_service();
@@ -71,8 +78,12 @@ std::optional<double> fcfs_throughput(int processors, const Bags& bags, int most
   };
   if (std::ranges::all_of(bags.classes, has_equal_rate))
     return equal_rate_throughput(processors, sizes) / mean;
-  const auto chain = exact_chain(processors, bags.classes, Extent::tight, most_states);
-  return chain ? saturated_throughput(*chain) : std::nullopt;
+  const bool in_step =
+      is_constant(bags.classes) && processors * (std::ssize(sizes.values) + 10) <= 10 * most_states;
+  const auto chain = in_step ? lockstep_chain(processors, sizes)
+                             : exact_chain(processors, bags.classes, Extent::tight, most_states);
+  const auto gap = chain ? saturated_gap(*chain, 5e-10) : std::nullopt;
+  return gap ? std::optional(1 / (*gap * (in_step ? mean : 1))) : std::nullopt;
 }
 
 }  // namespace

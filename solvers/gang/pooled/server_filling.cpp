@@ -117,10 +117,9 @@ double server_filling_waste(const Pool& pool, const Constants& constants) {
   return std::min(most, std::max(least, constants.prefix_waste * saturated_prefix(pool).waste));
 }
 
-Waits server_filling_waits(const Pool& pool, double usable, double load, const Constants& constants) {
-  Waits waits = diffusion_waits(pool, usable, load, constants);
-  double full = 0;
-  for (std::size_t i = 0; i < pool.lots.size(); ++i) full += pool.lots[i].probability * waits.delayed[i];
+Waits server_filling_waits(const Pool& pool, double usable, double load) {
+  Waits waits = diffusion_waits(pool, usable, load);
+  const double full = waits.mean_delayed(pool);
   std::vector<double> by_lot = saturated_prefix(pool).pause;
   const double in_line = waits.mean(pool.gangs);
   for (double& wait : by_lot) wait = in_line + full * wait;

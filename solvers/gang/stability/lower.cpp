@@ -135,7 +135,7 @@ std::optional<Limit> saturated_limit(const System& system, const pooled::Through
     const auto entry = throughputs.find(stream.processors);
     if (entry == throughputs.end()) {
       return refuse(fmt::format(
-          "needs exponential, Erlang or hyperexponential service and a chain of at most {} states",
+          "needs constant, exponential, Erlang or hyperexponential service and a chain of at most {} states",
           pooled::kMostSaturatedStates));
     }
     rates.push_back(entry->second / (stream.bags.gangs.mean() * (fixed ? stream.share : 1)));

@@ -65,7 +65,7 @@ TEST_CASE("The sparse chain agrees with the closed form, and gives way to bounds
   const auto chain =
       solvers::pooled::exact_chain(32, {{1, Counts::uniform(1, 8)}}, solvers::pooled::Extent::tight, 20'000);
   REQUIRE(chain.value().tight > 10'000);
-  CHECK(solvers::pooled::saturated_throughput(*chain).value() == Approx(6.5621714710).epsilon(1e-9));
+  CHECK(1 / solvers::pooled::saturated_gap(*chain, 5e-10).value() == Approx(6.5621714710).epsilon(1e-9));
 
   const Assessment large =
       solvers::check(pooled_system({256}, Counts::uniform(1, 8), 1, Distribution::erlang(1, 2)));

@@ -1,0 +1,19 @@
+#pragma once
+// A pooled cluster under FCFS that always has a backlog, of any size and with any service.
+
+#include "gangq/solvers/gang/pooled/pool.hpp"
+
+namespace gangq::gang::solvers::pooled {
+
+/// The mean number of idle processors, were all service exponential at one rate.
+double equal_rate_waste(const Pool& pool);
+
+struct Saturated {
+  double waste = 0;      ///< The mean number of idle processors.
+  double roughness = 1;  ///< See Pool.
+};
+
+/// It leaves out `pool.background`.
+Saturated saturated_fcfs(const Pool& pool);
+
+}  // namespace gangq::gang::solvers::pooled
