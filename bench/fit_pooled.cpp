@@ -48,7 +48,7 @@ std::vector<double> errors_of(const Observation& seen, const Constants& constant
     return row == nullptr ? 1 : std::log((*row->value + floor) / (values.at(metric) + floor));
   };
   std::vector<double> errors{error("rt", 0)};
-  const double floor = (values.at("rt") - values.at("wait")) / 5;
+  const double floor = (values.at("rt") - values.at("wait")) / 50;
   const auto sizes =
       std::ranges::count_if(values, [](const auto& entry) { return entry.first.starts_with("wait.size"); });
   for (const auto& [metric, value] : values) {
@@ -92,7 +92,7 @@ void fit(const Stage& stage, const std::vector<Observation>& all, Constants& con
       gsl_multifit_nlinear_free);
   gsl_multifit_nlinear_init(&x.vector, &problem, work.get());
   int reason = 0;
-  gsl_multifit_nlinear_driver(5, 0.02, 0, 0, nullptr, nullptr, &reason, work.get());
+  gsl_multifit_nlinear_driver(6, 0.02, 0, 0, nullptr, nullptr, &reason, work.get());
   residuals(gsl_multifit_nlinear_position(work.get()));
   for (const auto& [name, value] : stage.free) fmt::print("{} = {:.2f}\n", name, *value);
 }
@@ -102,19 +102,21 @@ bool shares(const bench::PooledRun& run) { return run.scenario.find("least-loade
 std::vector<Stage> stages_of(Constants& c) {
   using Run = bench::PooledRun;
   return {
-      {[](const Run& run) { return run.rate == 0 && run.policy != "fcfs"; },
-       {{"prefix_waste", &c.prefix_waste}}},
+      {[](const Run& run) { return !shares(run) && run.policy == "server-filling"; },
+       {{"prefix_excess", &c.prefix_excess}}},
       {[](const Run& run) { return !shares(run) && run.policy != "fcfs" && run.policy != "server-filling"; },
        {{"waste_decay", &c.waste_decay},
         {"pairing", &c.pairing},
-        {"size_power", &c.size_power},
         {"room_tail", &c.room_tail},
         {"scatter", &c.scatter},
         {"afcfs.settling", &c.afcfs.settling},
+        {"afcfs.blocking", &c.afcfs.blocking},
         {"afcfs.tilt", &c.afcfs.tilt},
         {"lgfs.settling", &c.lgfs.settling},
+        {"lgfs.blocking", &c.lgfs.blocking},
         {"lgfs.tilt", &c.lgfs.tilt},
         {"easy.settling", &c.easy.settling},
+        {"easy.blocking", &c.easy.blocking},
         {"easy.tilt", &c.easy.tilt}}},
       {shares, {{"imbalance", &c.imbalance}}}};
 }
@@ -131,10 +133,7 @@ void simulate_all(std::uint32_t seed, std::size_t systems, std::ostream& out) {
 
 /// A run that is too near its limit to be precise is left out.
 bool is_precise(const bench::PooledRun& run) {
-  return !run.values.empty() && (run.rate == 0 || std::ranges::none_of(run.values, [](const auto& entry) {
-                                   return (entry.first == "rt" && entry.second > 100) ||
-                                          (entry.first.starts_with("utilization") && entry.second > 0.95);
-                                 }));
+  return !run.values.empty() && (run.rate == 0 || run.values.at("error") < 0.08);
 }
 
 }  // namespace

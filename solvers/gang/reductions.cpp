@@ -6,6 +6,7 @@
 
 #include "gangq/models/percentile_name.hpp"
 #include "gangq/solvers/gang/pooled/head_of_line.hpp"
+#include "gangq/solvers/gang/pooled/largest_first.hpp"
 #include "gangq/solvers/gang/routing.hpp"
 #include "gangq/solvers/gang/rows.hpp"
 #include "gangq/solvers/gang/stability/balance.hpp"
@@ -85,6 +86,19 @@ std::optional<Solved> by_chain(const Stream& stream) {
       {"matrix-analytic", [by_size = waits->by_size](int size) { return by_size[size]; }}, stream.bags);
 }
 
+std::optional<Solved> by_census(const System& system, const Stream& stream) {
+  std::vector<pooled::Lot> lots = pooled::pool_of(system, stream).lots;
+  const auto is_exponential = [](const pooled::Lot& lot) { return lot.service->is_exponential(); };
+  if (lots.size() != 2 || stream.bags.gangs.max() > 1 || !std::ranges::all_of(lots, is_exponential))
+    return std::nullopt;
+  std::ranges::sort(lots, {}, &pooled::Lot::size);
+  const auto waits = pooled::largest_first_waits(stream.processors, lots[0], lots[1], stream.bags.rate);
+  if (!waits) return std::nullopt;
+  return with_single_gang_times({"truncated-chain", [by_lot = *waits, wide = lots[1].size](
+                                                        int size) { return by_lot[size == wide ? 1 : 0]; }},
+                                stream.bags);
+}
+
 std::optional<Solved> solve_exactly(const System& system, const Stream& stream) {
   const Counts sizes = stream.bags.tasks();
   const std::string& policy = system.scheduler.policy;
@@ -94,7 +108,8 @@ std::optional<Solved> solve_exactly(const System& system, const Stream& stream) 
                         (sizes.values.size() == 1 || (policy != "lgfs" && policy != "server-filling"));
   if (system.dispatch.placement == Placement::pooled) {
     if (auto solved = in_order ? classical(stream.bags, 1, places) : std::nullopt) return solved;
-    return in_order || policy == "fcfs" ? by_chain(stream) : std::nullopt;
+    if (in_order || policy == "fcfs") return by_chain(stream);
+    return policy == "lgfs" && sizes.values.size() == 2 ? by_census(system, stream) : std::nullopt;
   }
   if (system.scheduler.migration != Migration::none && sizes.min() < stream.processors) return std::nullopt;
   if (in_order && places == 1) return classical(stream.bags, 1, 1);
@@ -134,7 +149,7 @@ std::vector<Row> exact_times(const System& system, const std::vector<Stream>& st
     const int key = system.dispatch.routing == Routing::by_gangs ? stream.cluster : stream.processors;
     if (!unlike.contains(key)) {
       const auto solved = stream.independent ? solve_exactly(system, stream) : std::nullopt;
-      if (!solved || (solved->method == "matrix-analytic" && ++chains > kMostUnlikeChains)) return {};
+      if (!solved || (!solved->method.starts_with("M/") && ++chains > kMostUnlikeChains)) return {};
       unlike.emplace(key, *solved);
     }
     const Solved& solved = unlike.at(key);

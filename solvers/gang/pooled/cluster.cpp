@@ -113,10 +113,13 @@ double Cluster::saturate(const System& system) {
   if (policy_ != Policy::fcfs && policy_ != Policy::server_filling) return packed_processors(saturated_);
   Pool mix = saturated_;
   if (mix.background > 0) mix = with_priority_lot(mix, system.priority.service, usable_);
-  if (policy_ == Policy::server_filling) return mix.processors - server_filling_waste(mix, constants_);
-  const Saturated found = saturated_fcfs(mix);
-  saturated_.roughness = found.roughness;
-  return mix.processors - found.waste;
+  const Saturated in_order = saturated_fcfs(mix);
+  const double waste = policy_ == Policy::fcfs ? in_order.waste : server_filling_waste(mix, constants_);
+  // It is the waste that makes a gang's cost more variable than its work.
+  saturated_.roughness = waste < in_order.waste
+                             ? std::lerp(1, in_order.roughness, std::sqrt(waste / in_order.waste))
+                             : in_order.roughness;
+  return mix.processors - waste;
 }
 
 std::optional<Cluster::State> Cluster::at(double share, double sharing) const {
@@ -137,7 +140,7 @@ std::optional<Cluster::State> Cluster::at(double share, double sharing) const {
   const double load = std::min(load_of(pool), (1 + load_of(saturated_)) / 2);
   Waits waits = policy_ == Policy::fcfs ? fcfs_waits(pool, usable_, load)
                 : policy_ == Policy::server_filling
-                    ? server_filling_waits(pool, usable_, load)
+                    ? server_filling_waits(pool, usable_, load, constants_)
                     : overtaking_waits(policy_, pool, usable_, load, constants_);
   if (sharing > 1) share_queue(pool, load, sharing, waits);
   if (priority_rate_ > 0) add_interruptions(pool, crowded, waits);

@@ -1,53 +1,15 @@
 #include "gangq/solvers/gang/pooled/diffusion.hpp"
 
 #include <cmath>
-#include <numeric>
+#include <utility>
 
+#include "gangq/solvers/gang/pooled/loss_system.hpp"
 #include "gangq/solvers/queueing/erlang.hpp"
 #include "gangq/solvers/queueing/numeric.hpp"
 #include "gangq/solvers/queueing/transform.hpp"
 
 namespace gangq::gang::solvers::pooled {
 namespace {
-
-/// The distribution function of the processors that the `coarse` gangs hold, up to a factor, where their
-/// number n has P(n) = (beta + (order - beta) / n) P(n - 1). This is Panjer's recursion.
-std::vector<double> held_at_most(const Pool& coarse, double beta, double order) {
-  const double time = coarse.expect([](const Lot& lot) { return lot.size > 0 ? lot.mean : 0; });
-  std::vector<double> weights(coarse.processors + 1);
-  weights[0] = 1;
-  for (int total = 1; total <= coarse.processors; ++total) {
-    const double sum = coarse.expect([&](const Lot& lot) {
-      if (lot.size == 0 || lot.size > total) return 0.0;
-      return (beta * total + (order - beta) * lot.size) * lot.mean * weights[total - lot.size];
-    });
-    weights[total] = std::max(0.0, sum / (total * time));
-  }
-  std::partial_sum(weights.begin(), weights.end(), weights.begin());
-  return weights;
-}
-
-/// The probability that a gang leaves no room for the next in a cluster without a queue, to which `busy`
-/// processors are offered. The number of running gangs has `peak` times its mean as its variance.
-double filling_probability(const Pool& pool, double busy, double peak) {
-  const int unit = unit_for(pool, 64, 256);
-  const Pool coarse = coarsened(pool, unit);
-  const double kept = coarse.expect([](const Lot& lot) { return lot.size > 0 ? lot.mean : 0; });
-  const double running = busy / unit / coarse.work() * kept;
-  const double beta = 1 - 1 / (1 + (peak - 1) * kept / coarse.expect(&Lot::mean));
-  const std::vector<double> all = held_at_most(coarse, beta, running * (1 - beta));
-  const std::vector<double> others = held_at_most(coarse, beta, running * (1 - beta) + beta);
-  // A gang holds up others as the square of its work, and the next is that of a random task.
-  const auto square = [](const Lot& lot) { return lot.work() * lot.work(); };
-  const double leaves_room = coarse.expect([&](const Lot& next) {
-    const int room = coarse.processors - next.size;
-    return next.size / all[room] * coarse.expect([&](const Lot& lot) {
-      return lot.size <= room ? square(lot) * others[room - lot.size] : 0;
-    });
-  });
-  return std::clamp(1 - (1 - beta) * leaves_room / (coarse.expect(square) * coarse.expect(&Lot::size)), 0.0,
-                    1.0);
-}
 
 /// E[k^2 S^2], with the variability of service that shows while a queue relaxes at the rate s. The gangs that
 /// follow each other on the same processors are a renewal process.
@@ -93,7 +55,7 @@ Waits diffusion_waits(const Pool& pool, double usable, double load) {
       pool.expect([](const Lot& lot) { return lot.size * lot.work(); }) / work + (peak - 1) * size;
   double fills = 1;
   if (pool.processors <= kManyGangs * pool.largest()) {
-    fills = filling_probability(pool, load * usable, peak);
+    fills = LossSystem(pool, load * usable, peak).filling();
   } else if (const double servers = usable / std::max(lump, size / 10); servers > 1) {
     fills = queueing::erlang_b(servers - 1, load * servers);
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "gangq/solvers/gang/pooled/diffusion.hpp"
+#include "gangq/solvers/gang/pooled/loss_system.hpp"
 #include "gangq/solvers/gang/pooled/saturation.hpp"
 #include "gangq/solvers/gang/pooled/starvation.hpp"
 #include "gangq/solvers/gang/stability/packing.hpp"
@@ -38,6 +39,39 @@ Waits settled_waits(const Pool& pool, double usable, double busy, double settlin
   return waits_at(queueing::find_root(excess, std::max(busy, in_order), usable, 1e-4 * (1 - busy / usable)));
 }
 
+/// By lot, up to a factor: the part of the wait that is spent behind other waiting gangs. It grows with how
+/// often the size finds no room, and with how much of the others' room would be too little for it. The order
+/// of the policy favours the narrower or the wider gangs, as in a priority queue.
+std::vector<double> shares_of_wait(const Pool& pool, double usable, double load,
+                                   const Constants::Overtaking& own) {
+  constexpr double kPowers =
+      1.5;  // With few waiting, a gang is both blocked more often and for longer as it grows.
+  const LossSystem loss(pool, load * usable, std::max(0.5, 1 + pool.mates() * pool.overlap()));
+  std::vector<double> shares;
+  for (const Lot& lot : pool.lots) {
+    const auto by_work = [&](const auto& of) {
+      return pool.expect([&](const Lot& other) { return other.work() * of(other.size); }) / pool.work();
+    };
+    const double rivalry = by_work([&](double size) { return std::min(1.0, lot.size / size); });
+    const double narrower = by_work([&](int size) {
+      return size < lot.size ? 1 : size == lot.size ? 0.5 : 0;
+    });
+    shares.push_back(std::pow(loss.blocking(lot.size) + 1e-100, own.blocking) *
+                     std::pow(rivalry, kPowers - own.blocking) * std::pow(1 - load * narrower, own.tilt));
+  }
+  return shares;
+}
+
+/// The probability that a reservation leaves no spare processors for a gang of `size`, because the gangs up
+/// to that size need more than it leaves.
+double without_spare(const Pool& pool, int size, double rate) {
+  const double needed = std::max<double>(
+      size, rate * pool.expect([&](const Lot& lot) { return lot.size <= size ? lot.work() : 0; }));
+  return pool.expect([&](const Lot& lot) {
+    return lot.square_work() * std::max(0.0, 1 - (pool.processors - lot.size) / needed);
+  }) / pool.expect(&Lot::square_work);
+}
+
 }  // namespace
 
 double packed_processors(const Pool& pool) {
@@ -57,16 +91,19 @@ Waits overtaking_waits(Policy policy, const Pool& pool, double usable, double lo
   Waits waits = settled_waits(pool, usable, load * usable, own.settling, constants);
 
   // The diffusion gives the work that waits. The policy decides which sizes it consists of.
-  const double by_work = waits.mean(pool.gangs);
-  const double length = std::log1p(rate * by_work);
-  const double power = constants.size_power + own.tilt * length / (1 + length / 5);
-  const double scale = by_work * pool.work() /
-                       pool.expect([&](const Lot& lot) { return lot.work() * std::pow(lot.size, power); });
+  std::vector<double> shares = shares_of_wait(pool, usable, load, own);
   std::vector<double> by_lot(pool.lots.size());
-  if (policy != Policy::easy) by_lot = starvation_waits(pool, rate, usable);
-  const double tail = std::pow((1 + std::pow(pool.service_cv(), 2)) / 2, constants.room_tail);
-  for (std::size_t i = 0; i < by_lot.size(); ++i)
-    by_lot[i] = tail * by_lot[i] + scale * std::pow(pool.lots[i].size, power);
+  if (policy == Policy::easy) {
+    const double mean = pool.by_work(shares);
+    for (std::size_t i = 0; i < shares.size(); ++i)
+      shares[i] += mean * without_spare(pool, pool.lots[i].size, rate);
+  } else {
+    by_lot = starvation_waits(pool, rate, usable);
+  }
+  const double scale = waits.mean(pool.gangs) / pool.by_work(shares);
+  // At light load the wait for room is only that for the running gangs to end, which the diffusion has.
+  const double beyond = load * std::pow((1 + std::pow(pool.service_cv(), 2)) / 2, constants.room_tail);
+  for (std::size_t i = 0; i < by_lot.size(); ++i) by_lot[i] = beyond * by_lot[i] + scale * shares[i];
   waits.spread_over(pool, by_lot);
   if (policy == Policy::lgfs) waits.scatter = constants.scatter * waits.straggling;
   return waits;

@@ -18,6 +18,10 @@ Counts Pool::sizes() const {
   return Counts::weighted(values, weights);
 }
 
+double Pool::by_work(const std::vector<double>& by_lot) const {
+  return expect([&](const Lot& lot) { return lot.work() * by_lot[&lot - lots.data()]; }) / work();
+}
+
 double Pool::service_cv() const {
   const double square = expect([](const Lot& lot) { return lot.work() * lot.mean * lot.relative_square(); });
   return std::sqrt(std::max(0.0, square * expect(&Lot::size) / (work() * work()) - 1));

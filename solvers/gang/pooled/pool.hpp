@@ -42,6 +42,8 @@ struct Pool {
     return sum;
   }
   [[nodiscard]] double work() const { return expect(&Lot::work); }
+  /// The mean of a value of each lot, weighted by work.
+  [[nodiscard]] double by_work(const std::vector<double>& by_lot) const;
   [[nodiscard]] int largest() const { return std::ranges::max(lots, {}, &Lot::size).size; }
   [[nodiscard]] Counts sizes() const;
   /// The other gangs that arrive along with a gang, beyond those of a Poisson stream of single gangs.

@@ -114,15 +114,22 @@ Prefix saturated_prefix(const Pool& pool) {
 double server_filling_waste(const Pool& pool, const Constants& constants) {
   const double most = pool.processors - least_busy(pool.processors, pool.sizes(), true);
   const double least = pool.processors - packed_processors(pool);
-  return std::min(most, std::max(least, constants.prefix_waste * saturated_prefix(pool).waste));
+  return std::min(most, std::max(least, constants.prefix_excess * saturated_prefix(pool).waste));
 }
 
-Waits server_filling_waits(const Pool& pool, double usable, double load) {
+Waits server_filling_waits(const Pool& pool, double usable, double load, const Constants& constants) {
   Waits waits = diffusion_waits(pool, usable, load);
   const double full = waits.mean_delayed(pool);
   std::vector<double> by_lot = saturated_prefix(pool).pause;
-  const double in_line = waits.mean(pool.gangs);
-  for (double& wait : by_lot) wait = in_line + full * wait;
+  for (std::size_t i = 0; i < by_lot.size(); ++i) {
+    // The prefix is full only a part of the time, so a gang is left out for so much less of its stay.
+    const double pause = constants.prefix_excess * by_lot[i];
+    by_lot[i] = pause * full / (1 + (1 - full) * pause / pool.lots[i].mean);
+  }
+  // The diffusion gives all the work that waits. What is not paused is in the line.
+  const double all = waits.mean(pool.gangs);
+  const double in_line = all > 0 ? all * std::exp(-pool.by_work(by_lot) / all) : 0;
+  for (double& wait : by_lot) wait += in_line;
   waits.spread_over(pool, by_lot);
   return waits;
 }

@@ -11,6 +11,6 @@ namespace gangq::gang::solvers::pooled {
 double server_filling_waste(const Pool& pool, const Constants& constants);
 
 /// The diffusion's waits, and the pauses of the small gangs that are left out of the prefix.
-Waits server_filling_waits(const Pool& pool, double usable, double load);
+Waits server_filling_waits(const Pool& pool, double usable, double load, const Constants& constants);
 
 }  // namespace gangq::gang::solvers::pooled

@@ -75,6 +75,19 @@ TEST_CASE("The sparse chain agrees with the closed form, and gives way to bounds
   CHECK(large.verdict.verdict == Stability::stable);
 }
 
+TEST_CASE("Gangs with one constant service time run in rounds, which next-fit fills") {
+  const auto limit = [](int processors, const Counts& tasks) {
+    return limit_row(solvers::check(pooled_system({processors}, tasks, 0.1, Distribution::deterministic(2))),
+                     "saturated-chain");
+  };
+  // After a gang of 2, or two of 1, a gang begins a round. A lone gang of 1 runs 1/3 of the time and lets
+  // every other gang join it, so 5 gangs in 6 begin a round.
+  CHECK(limit(2, Counts::uniform(1, 2)).kind == Kind::exact);
+  CHECK(*limit(2, Counts::uniform(1, 2)).value == Approx(6.0 / 5 / 2).epsilon(1e-9));
+  // Next-fit puts 3/2 uniform items in a bin.
+  CHECK(*limit(200, Counts::uniform(1, 200)).value == Approx(1.5 / 2).epsilon(0.005));
+}
+
 TEST_CASE("A rate at or past a proved limit is unstable") {
   CHECK(verdict_of(pooled_system({14}, {}, 14)) == Stability::unstable);
   CHECK(verdict_of(pooled_system({14}, {}, 15)) == Stability::unstable);

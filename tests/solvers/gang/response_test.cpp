@@ -88,6 +88,18 @@ TEST_CASE("The chain agrees with the simulator on bags, classes and phases") {
   agrees_with_simulation(system, {"wait.size.1", "wait.size.3", "rt", "wrt", "utilization.1"}, 0.03, 600'000);
 }
 
+TEST_CASE("Largest first on two sizes is a priority queue where gangs run one at a time") {
+  System system = pooled_system({4}, {}, 0.4, {}, "lgfs");
+  system.bags().classes = {{0.75, Counts::fixed(3)}, {0.25, Counts::fixed(4), Distribution::exponential(2)}};
+  // Cobham's formula: the work in service is 0.3 + 0.4, and the loads are 0.2 and 0.3.
+  CHECK(exactly(system, "wait.size.4") == Approx(0.7 / 0.8).epsilon(1e-7));
+  CHECK(exactly(system, "wait.size.3") == Approx(0.7 / (0.8 * 0.5)).epsilon(1e-7));
+
+  const System two = pooled_system({2}, Counts::uniform(1, 2), 0.8, {}, "lgfs");
+  CHECK(solved(solvers::solve(two, {}), "rt").method == "truncated-chain");
+  agrees_with_simulation(two, {"rt", "wait.size.1", "wait.size.2"}, 0.03);
+}
+
 TEST_CASE("An empty system takes a bag's largest service time") {
   for (const char* policy : {"fcfs", "lgfs", "server-filling"}) {
     System system = pooled_study(1e-9);
@@ -118,6 +130,36 @@ TEST_CASE("The approximations agree with the simulator on the study's clusters")
   system.scheduler.policy = "fcfs";
   system.dispatch.routing = Routing::least_loaded;
   agrees_with_simulation(system, {"rt"}, 0.05, 100'000);
+}
+
+TEST_CASE("Each size waits as in the simulator under every policy") {
+  for (const char* policy : {"fcfs", "afcfs", "lgfs", "easy", "server-filling"}) {
+    agrees_with_simulation(pooled_system({32}, Counts::uniform(1, 8), 4.977778, {}, policy),
+                           {"wait.size.1", "wait.size.2", "wait.size.5", "wait.size.8"}, 0.25);
+  }
+}
+
+TEST_CASE("Renewal arrivals at one exponential server wait as in GI/M/1") {
+  System system = pooled_system({4}, Counts::fixed(3), 0.5);
+  system.bags().arrival_cv = 0;
+  const double root = 0.20318787;  // Of x = exp(2 (x - 1)).
+  CHECK(value_of(solvers::solve(system, {}), "wait") == Approx(root / (1 - root)).epsilon(1e-3));
+}
+
+TEST_CASE("FCFS agrees with the simulator on wide gangs with any service") {
+  for (const Distribution& service : {Distribution::lognormal(1, 1.5), Distribution::gamma(1, 2),
+                                      Distribution::uniform(0, 2), Distribution::deterministic(1)}) {
+    System system = pooled_system({24}, Counts::uniform(1, 18), 1, service);
+    system.bags().rate = 0.75 * limit_of(system, "backlog");
+    agrees_with_simulation(system, {"rt"}, 0.05, 1'500'000);
+  }
+}
+
+TEST_CASE("A rare gang of the whole cluster waits for the longest of many under FCFS") {
+  System system =
+      pooled_system({128}, Counts::weighted({1, 128}, {300, 1}), 1, Distribution::lognormal(1, 1.5));
+  system.bags().rate = 0.6 * limit_of(system, "backlog");
+  agrees_with_simulation(system, {"rt"}, 0.15, 3'000'000);
 }
 
 TEST_CASE("A gang that needs the whole cluster starves under first fit, but not under backfilling") {
