@@ -12,14 +12,14 @@ struct Constants {
   };
 
   double imbalance = 0.35;      ///< How far least-loaded routing falls short of one shared queue.
-  double prefix_excess = 1.21;  ///< The waste and pauses of server-filling over those of the prefix model.
-  double waste_decay = 0.48;    ///< The power of the queue length with which the waste falls.
-  double pairing = 0.35;        ///< How much gangs over half the cluster slow that fall.
-  double room_tail = 0.72;      ///< The power of the variability of service in the wait for room.
-  double scatter = 0.13;        ///< How far apart the gangs of a bag start under largest-first.
-  Overtaking afcfs{2.13, 0.83, -0.3};
-  Overtaking lgfs{4.0, 0.94, 1.1};
-  Overtaking easy{0.73, 0.37, 0.37};
+  double prefix_excess = 1.37;  ///< The waste and pauses of server-filling over those of the prefix model.
+  double waste_decay = 0.36;    ///< The power of the queue length with which the waste falls.
+  double pairing = 1.95;        ///< How much gangs over half the cluster slow that fall.
+  double room_tail = 0.54;      ///< The power of the variability of service in the wait for room.
+  double scatter = 0.19;        ///< How far apart the gangs of a bag start under largest-first.
+  Overtaking afcfs{5.53, 0.72, -0.42};
+  Overtaking lgfs{15.93, 0.71, 1.06};
+  Overtaking easy{3.26, 0.46, 0.46};
 };
 
 }  // namespace gangq::gang::solvers::pooled

@@ -6,13 +6,27 @@
 
 namespace gangq::gang::solvers::pooled {
 
+namespace {
+
+/// The probability of at most `count`, which need not be whole, under the Poisson law that has `none`.
+double at_most(double count, double none) {
+  double sum = none;
+  if (count == 0 || none <= 0) return sum;
+  const double mean = -std::log(none);
+  for (int more = 1; more < count + 1; ++more) sum += (none *= mean / more) * std::min(1.0, count + 1 - more);
+  return sum;
+}
+
+}  // namespace
+
 Emptying::Emptying(const Pool& pool, double busy) : times_{0} {
+  const int widest = pool.largest();
   double tasks = 0;
   double work = 0;
   double mean = 0;
   double longest = 0;
   for (const Lot& lot : pool.lots) {
-    if (lot.size == pool.processors) {
+    if (lot.size == widest) {
       share_ += lot.probability;
       own_ += (lot.mean - own_) * lot.probability / share_;
       continue;
@@ -31,7 +45,7 @@ Emptying::Emptying(const Pool& pool, double busy) : times_{0} {
     times_.push_back(scale * std::expm1(std::log1p(longest / scale) * step / kSteps));
 }
 
-Emptying::Cost Emptying::cost(const queueing::Function& running) const {
+Emptying::Cost Emptying::cost(const queueing::Function& running, double spared) const {
   std::vector<double> done;
   done.reserve(times_.size());
   for (const double time : times_) done.push_back(1 - running(time) / (1 - share_));
@@ -57,7 +71,8 @@ Emptying::Cost Emptying::cost(const queueing::Function& running) const {
     for (std::size_t i = 1; i < times_.size(); ++i) {
       const double time = (times_[i - 1] + times_[i]) / 2;
       later[i] *= std::pow(done_by(time + gap_ * (taken + after - 1) / 2), after - taken);
-      const double waits = 1 - later[i] * std::pow(done_by(time + gap_ * after), count - after);
+      const double waits =
+          1 - at_most(spared, later[i] * std::pow(done_by(time + gap_ * after), count - after));
       first += (times_[i] - times_[i - 1]) * waits;
       second += (times_[i] - times_[i - 1]) * waits * 2 * time;
     }

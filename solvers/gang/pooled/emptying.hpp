@@ -1,6 +1,6 @@
 #pragma once
-// A gang that needs the whole cluster waits for the last of all gangs before it. That depends on their number
-// and on the far tail of their service, which a small chain does not keep.
+// A gang that needs all or nearly all of the cluster waits for the last of all gangs before it. That depends
+// on their number and on the far tail of their service, which a small chain does not keep.
 
 #include "gangq/solvers/gang/pooled/pool.hpp"
 #include "gangq/solvers/queueing/numeric.hpp"
@@ -11,17 +11,18 @@ namespace gangq::gang::solvers::pooled {
 class Emptying {
  public:
   struct Cost {
-    double wait = 0;      ///< The mean time from the last start until the cluster is empty.
+    double wait = 0;      ///< The mean time from the last start until the widest fits.
     double variance = 0;  ///< That the cycle adds to the time for many gangs.
   };
 
-  /// `pool` has gangs of both kinds. The others keep `busy` processors busy where they are alone.
+  /// Those are the widest of `pool`. The others keep `busy` processors busy where they are alone.
   Emptying(const Pool& pool, double busy);
 
-  /// The share of the gangs that need the whole cluster.
+  /// The share of the gangs that are the widest.
   [[nodiscard]] double share() const { return share_; }
-  /// `running(t)` is the share of all gangs that are narrower and run for longer than t.
-  [[nodiscard]] Cost cost(const queueing::Function& running) const;
+  /// `running(t)` is the share of all gangs that are narrower and run for longer than t. So many of them
+  /// as are `spared` fit beside the widest.
+  [[nodiscard]] Cost cost(const queueing::Function& running, double spared) const;
 
  private:
   double share_ = 0;

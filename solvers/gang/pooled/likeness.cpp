@@ -140,7 +140,7 @@ std::optional<Likeness> likeness_of(const Pool& pool, Budget budget) {
   for (int digits = 4; digits > 0; --digits) {
     const std::vector<Family> families = families_of(pool, digits, !whole);
     // More digits are worth a coarser unit only while the widest gang keeps so many units.
-    const int fewest = digits <= 2 ? digits : whole ? 8 : 32;
+    const int fewest = digits <= 2 ? digits : whole || families.size() > 1 ? 8 : 32;
     for (int unit = finest; unit == finest || unit * fewest <= pool.largest(); unit *= 2) {
       Draft draft = draft_of(pool, families, unit, digits);
       // Where units are fine, half the states are better spent on the widest sizes.

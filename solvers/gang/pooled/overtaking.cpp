@@ -101,9 +101,8 @@ Waits overtaking_waits(Policy policy, const Pool& pool, double usable, double lo
     by_lot = starvation_waits(pool, rate, usable);
   }
   const double scale = waits.mean(pool.gangs) / pool.by_work(shares);
-  // At light load the wait for room is only that for the running gangs to end, which the diffusion has.
-  const double beyond = load * std::pow((1 + std::pow(pool.service_cv(), 2)) / 2, constants.room_tail);
-  for (std::size_t i = 0; i < by_lot.size(); ++i) by_lot[i] = beyond * by_lot[i] + scale * shares[i];
+  const double tail = std::pow((1 + std::pow(pool.service_cv(), 2)) / 2, constants.room_tail);
+  for (std::size_t i = 0; i < by_lot.size(); ++i) by_lot[i] = tail * by_lot[i] + scale * shares[i];
   waits.spread_over(pool, by_lot);
   if (policy == Policy::lgfs) waits.scatter = constants.scatter * waits.straggling;
   return waits;

@@ -66,6 +66,10 @@ std::vector<double> starvation_waits(const Pool& pool, double rate, double usabl
     const double room = pool.processors - size;
     if (8 * (measured - size) > std::min<double>(size, room)) {
       until_room = time_to_room(narrower, std::max(0.0, room - pool.background) / clump);
+      // As long as the running gangs need to end anyway, it is part of the diffusion's wait.
+      const double drain =
+          pool.expect(&Lot::mean) * std::log(std::numbers::e + rate * pool.expect(&Lot::mean));
+      until_room *= 1 - slack / usable * drain / (drain + until_room);
       measured = size;
     }
     // A wider gang that ends leaves room too. Once in, gangs of this size run until none waits; what has

@@ -78,7 +78,8 @@ TEST_CASE("Gangs that all start at once empty the cluster with their largest ser
   // With a geometric number of exponential times, E[H(n)] = -log(share).
   const Distribution service;
   const Emptying cycle(pool_with(1000, Counts::weighted({1, 1000}, {49, 1}), service), 1000);
-  CHECK(cycle.cost([](double t) { return 0.98 * std::exp(-t); }).wait == Approx(std::log(50)).epsilon(0.005));
+  CHECK(cycle.cost([](double t) { return 0.98 * std::exp(-t); }, 0).wait ==
+        Approx(std::log(50)).epsilon(0.005));
 }
 
 }  // namespace gangq::gang::test
