@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace gangq {
@@ -19,22 +20,25 @@ class Histogram {
   };
 
   void add(double value) {
-    const std::int64_t index = (std::bit_cast<std::int64_t>(value) >> kShift) - kOffset;
-    const auto bin = static_cast<std::size_t>(std::clamp<std::int64_t>(index, 0, kOctaves * kParts - 1));
-    std::vector<std::int64_t>& octave = octaves_[bin / kParts];
-    if (octave.empty()) [[unlikely]]
-      octave.resize(kParts);
-    ++octave[bin % kParts];
+    const std::uint64_t bits = std::bit_cast<std::uint64_t>(value) >> kShift;
+    std::unique_ptr<Octave>& octave = octaves_[bits / kParts];
+    if (!octave) [[unlikely]]
+      octave = std::make_unique<Octave>();
+    ++(*octave)[bits % kParts].count;
   }
 
   /// The bins that are not empty, in increasing order.
   [[nodiscard]] std::vector<Bin> bins() const {
     std::vector<Bin> filled;
-    for (std::int32_t octave = 0; octave < kOctaves; ++octave) {
-      std::int32_t index = octave * kParts;
-      for (const std::int64_t count : octaves_[octave]) {
-        if (count > 0) filled.push_back({index, count});
-        ++index;
+    for (std::int64_t exponent = -kOctaves / 2; exponent < kOctaves / 2;
+         ++exponent) {  // Negative values first.
+      const Octave* octave = octaves_[exponent & (kOctaves - 1)].get();
+      for (std::int64_t part = 0; octave != nullptr && part < kParts; ++part) {
+        if ((*octave)[part].count == 0) continue;
+        const auto index = static_cast<std::int32_t>(
+            std::clamp<std::int64_t>(exponent * kParts + part - kOffset, 0, kBins - 1));
+        if (filled.empty() || filled.back().index != index) filled.push_back({index, 0});
+        filled.back().count += (*octave)[part].count;
       }
     }
     return filled;
@@ -49,11 +53,16 @@ class Histogram {
  private:
   static constexpr int kShift = 52 - 8;
   static constexpr std::int64_t kOffset = (1023 - 64) << 8;
-  static constexpr std::int32_t kOctaves = 128;
-  static constexpr std::int32_t kParts = 256;
+  static constexpr std::int64_t kParts = 256;
+  static constexpr std::int64_t kBins = 128 * kParts;
+  static constexpr std::int64_t kOctaves = 4096;  // One for each sign and exponent.
 
-  std::array<std::vector<std::int64_t>, kOctaves>
-      octaves_;  // Empty until used, so that a short run is cheap.
+  /// A type of its own, so that the compiler knows that counting changes no other number.
+  struct Part {
+    std::int64_t count = 0;
+  };
+  using Octave = std::array<Part, kParts>;
+  std::array<std::unique_ptr<Octave>, kOctaves> octaves_;  // Null until used, so that a short run is cheap.
 };
 
 }  // namespace gangq

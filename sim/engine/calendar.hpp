@@ -29,7 +29,7 @@ class Calendar {
  public:
   void schedule(double time, const Event& event) {
     if (time > limit_) return file({time, event});
-    insert({time, event});
+    insert<true>({time, event});
     if (soon_.size() > 2 * kSorted) [[unlikely]]
       lower_limit();
   }
@@ -71,9 +71,22 @@ class Calendar {
         kDigitBits);
   }
 
+  /// An entry that is due `kSoon` takes its first steps without a branch, which would be mispredicted.
+  template <bool kSoon = false>
   void insert(const Entry& entry) {
+    constexpr std::ptrdiff_t kSteps = 8;
     soon_.push_back(entry);
     Entry* hole = &soon_.back();
+    if (const std::ptrdiff_t last = hole - soon_.data(); kSoon && last >= kSteps / 2) {
+      std::ptrdiff_t steps = 0;
+      for (std::ptrdiff_t back = 1; back <= kSteps; ++back)
+        steps += soon_[last - std::min(back, last)].time < entry.time ? 1 : 0;
+      for (std::ptrdiff_t back = 0; back < kSteps; ++back) {
+        Entry* to = hole - std::min(back, steps);
+        *to = to[-1];
+      }
+      hole -= steps;
+    }
     for (; hole[-1].time < entry.time; --hole) *hole = hole[-1];
     *hole = entry;
   }

@@ -23,7 +23,8 @@ struct Load {
     const double elapsed = now - clock;
     clock = now;
     busy_time += elapsed * static_cast<double>(busy);
-    stranded_time += elapsed * static_cast<double>(idle() * static_cast<std::int64_t>(waiting > 0));
+    // The mask is all ones while a gang waits.
+    stranded_time += elapsed * static_cast<double>(idle() & (-waiting >> 63));
   }
 };
 
