@@ -153,8 +153,8 @@ HWY_NOINLINE Cheapest search_pages(const MoveTable& table, const Moves moves, Ch
 
 Candidate nearest(const MoveTable& table, const Moves& moves) {
   Cheapest best;
-  for (uint64_t rest = movable(*table.row, moves);
-       rest != 0;) {  // From both ends: there are mostly one or two.
+  // From both ends, since there are mostly one or two.
+  for (uint64_t rest = movable(*table.row, moves); rest != 0;) {
     const int last = 63 - std::countl_zero(rest);
     best.see(table, std::countr_zero(rest), moves);
     best.see(table, last, moves);
