@@ -13,7 +13,7 @@ class Slab {
   /// A default-initialised record.
   Record& take() {
     if (free_.empty()) [[unlikely]]
-      return add();
+      add_block();
     Record* record = free_.back();
     free_.pop_back();
     std::destroy_at(record);
@@ -22,21 +22,19 @@ class Slab {
   /// The record keeps its contents until it is taken again.
   void give_back(Record& record) { free_.push_back(&record); }
 
-  /// Every record, those given back included, in blocks.
+  /// Every record, in blocks, with those given back and those that are still zero.
   [[nodiscard]] const std::vector<std::vector<Record>>& blocks() const { return blocks_; }
 
  private:
   static constexpr std::size_t kLargestBlock = 4096;
 
-  [[gnu::noinline]] Record& add() {
-    if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity()) {
-      const std::size_t size = blocks_.empty() ? 16 : std::min(2 * blocks_.back().size(), kLargestBlock);
-      blocks_.emplace_back().reserve(size);
-    }
-    return blocks_.back().emplace_back();
+  [[gnu::noinline]] void add_block() {
+    const std::size_t size = blocks_.empty() ? 16 : std::min(2 * blocks_.back().size(), kLargestBlock);
+    std::vector<Record>& block = blocks_.emplace_back(size);
+    for (std::size_t index = size; index-- > 0;) free_.push_back(&block[index]);
   }
 
-  std::vector<std::vector<Record>> blocks_;  // None grows past what it has reserved.
+  std::vector<std::vector<Record>> blocks_;
   std::vector<Record*> free_;
 };
 

@@ -138,10 +138,12 @@ class FewProcessors {
   void for_each_share(Set set, const Visit& visit) const {
     while (set.bits != 0) {
       const int cluster = cluster_of(*set.begin());
-      visit(cluster, size({set.bits & clusters_[cluster]}));
+      visit(cluster, share(set, cluster));
       set.bits &= ~clusters_[cluster];
     }
   }
+
+  [[nodiscard]] int share(Set set, int cluster) const { return size({set.bits & clusters_[cluster]}); }
 
   [[nodiscard]] Set take_blocked(Set& set) const {
     const Set blocked{set.bits & busy_};

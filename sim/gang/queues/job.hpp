@@ -52,6 +52,7 @@ struct alignas(64) PlacedGang : Gang, Youth {
   Set at;
   double reserved_until = kNever;
   std::int64_t spell = 0;     ///< Names the time that it waits among the queues; 0 while it does not.
+  int in_second = 0;          ///< Its tasks in the second cluster.
   bool spread = false;        ///< A task has left its cluster, so they may be in several.
   bool offered = false;       ///< The next pass looks at it.
   std::vector<Stamp> stamps;  ///< Empty until its youth is over.

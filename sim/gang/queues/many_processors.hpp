@@ -87,6 +87,10 @@ class ManyProcessors {
     for (const int processor : set) visit(cluster_of(processor), 1);
   }
 
+  [[nodiscard]] int share(const Set& set, int cluster) const {
+    return std::ranges::count(set, cluster, [&](int processor) { return cluster_of(processor); });
+  }
+
   [[gnu::noinline]] [[nodiscard]] Set take_blocked(Set& set) const;
   static void merge(Set& set, const Set& other) { set.insert(set.end(), other.begin(), other.end()); }
   [[nodiscard]] static bool contains(const Set& set, int processor) {

@@ -25,7 +25,8 @@ namespace gangq::gang::sim {
 /// - `decline` hands back one that was offered and does not start;
 /// - `candidate` is the next to migrate, or to start if it needs no move;
 /// - `close` bars one as a target; `targets` counts them and `pick_targets` picks the shortest;
-/// - `for_each_share` visits a set as counts by cluster; `take_blocked` moves the processors that are not
+/// - `for_each_share` visits a set as counts by cluster, and `share` is one of them;
+/// - `take_blocked` moves the processors that are not
 /// idle out of a set.
 template <typename Processors>
 class ProcessorQueues {
@@ -51,6 +52,7 @@ class ProcessorQueues {
 
   void admit(Job& job) {
     job.order.rank = ranking_->rank(job);
+    job.in_second = job.cluster == 1 ? job.tasks : 0;
     processors_.place(job);
     processors_.join(job.at);
     floor_.load(job.cluster).waiting += job.tasks;
@@ -61,6 +63,7 @@ class ProcessorQueues {
   void admit_priority(Job& job) {
     const int processor = priority_processor(job.cluster);
     job.at.push_back(processor);
+    job.in_second = job.cluster == 1 ? 1 : 0;
     processors_.join(job.at);
     ++floor_.load(job.cluster).queued;
     report(&Observer::arrived, job);
@@ -198,6 +201,7 @@ class ProcessorQueues {
     Processors::merge(job.at, targets);
     if (aging_) aging_->migrated(job, targets);
     job.cluster = processors_.cluster_of(*job.at.begin());
+    if (spans_two_) job.in_second = processors_.share(job.at, 1);
     for_each_share(job, [](Load& load, int tasks) { load.reserved += tasks; });
     job.reserved_until = floor_.now + (how.local ? scheduler_.local_overhead : scheduler_.grid_overhead);
     reservations_.schedule(job.reserved_until, &job);
@@ -232,6 +236,10 @@ class ProcessorQueues {
 
   template <typename Change>
   void for_each_share(const Job& job, const Change& change) {
+    if (spans_two_) {  // Both are changed, since a branch on `spread` would be mispredicted.
+      change(floor_.load(0), job.tasks - job.in_second);
+      return change(floor_.load(1), job.in_second);
+    }
     if (!job.spread) return change(floor_.load(job.cluster), job.tasks);
     processors_.for_each_share(job.at, [&](int cluster, int tasks) { change(floor_.load(cluster), tasks); });
   }
@@ -259,6 +267,7 @@ class ProcessorQueues {
   std::unique_ptr<Policy> policy_;
   const OrderPolicy* ranking_;
   bool searched_;  // Whether anything asks `processors_` about the waiting gangs.
+  bool spans_two_ = scheduler_.migration == Migration::grid && floor_.loads.size() == 2;
   std::int64_t spells_ = 0;
   std::vector<Job*> offers_;
   bool unsorted_ = false;

@@ -21,6 +21,8 @@ struct Lengths {
   }
   void shorten(std::uint64_t set) {
     for (std::size_t bit = 0, end = width; bit < end; ++bit) set &= planes[bit] ^= set;
+    if (width > 3 && planes[width - 1] == 0) [[unlikely]]
+      --width;
   }
   [[nodiscard]] int of(int processor) const {
     int length = 0;
