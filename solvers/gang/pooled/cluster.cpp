@@ -113,7 +113,7 @@ double Cluster::saturate(const System& system) {
   if (policy_ != Policy::fcfs && policy_ != Policy::server_filling) return packed_processors(saturated_);
   Pool mix = saturated_;
   if (mix.background > 0) mix = with_priority_lot(mix, system.priority.service, usable_);
-  const Saturated in_order = saturated_fcfs(mix);
+  const Saturated in_order = saturated_fcfs(mix, system.clusters.size());
   const double waste = policy_ == Policy::fcfs ? in_order.waste : server_filling_waste(mix, constants_);
   // It is the waste that makes a gang's cost more variable than its work.
   saturated_.roughness = waste < in_order.waste

@@ -10,7 +10,12 @@ namespace gangq::gang::solvers::pooled {
 namespace {
 
 constexpr int kMostGangsPerBag = 8;
-constexpr Budget kTwinBudget{.tight_states = 70, .all_states = 250};
+
+/// Each round of the matrix-analytic method takes the cube of the tight states for each gang of a bag.
+Budget twin_budget(const Pool& pool) {
+  const double gangs = std::clamp(pool.gangs.max(), 3, kMostGangsPerBag);
+  return {.tight_states = static_cast<int>(70 * std::cbrt(3 / gangs)), .all_states = 250};
+}
 
 /// The entry of `by_size` at a size that need not be whole.
 double interpolated(const std::vector<double>& by_size, double size) {
@@ -22,8 +27,10 @@ double interpolated(const std::vector<double>& by_size, double size) {
 
 Waits fcfs_waits(const Pool& pool, double usable, double load) {
   Waits waits = diffusion_waits(pool, usable, load);
-  const auto like =
-      pool.processors <= kManyGangs * pool.largest() ? likeness_of(pool, kTwinBudget) : std::nullopt;
+  // Towards the limit the formula is exact, and the twin slow.
+  const double needed = std::min(1.0, (0.97 - load) / 0.04);
+  if (needed <= 0 || pool.processors > kManyGangs * pool.largest()) return waits;
+  const auto like = likeness_of(pool, twin_budget(pool));
   const auto gaps = like ? saturated_gaps(like->chain, 1e-6) : std::nullopt;
   if (!gaps) return waits;
   Pool twin = like->pool;
@@ -38,7 +45,8 @@ Waits fcfs_waits(const Pool& pool, double usable, double load) {
   if (rough.by_position[0] < 1e-12 * gaps->mean) return waits;
 
   // The twin says less of bags that are larger than its own.
-  const double trust = twin.gangs.moment(2) / twin.gangs.mean() * pool.gangs.mean() / pool.gangs.moment(2);
+  const double trust =
+      needed * twin.gangs.moment(2) / twin.gangs.mean() * pool.gangs.mean() / pool.gangs.moment(2);
   const auto step = [](const std::vector<double>& by_position, std::size_t j) {
     return by_position[j] - (j > 0 ? by_position[j - 1] : 0);
   };

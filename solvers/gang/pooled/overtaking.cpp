@@ -65,11 +65,12 @@ std::vector<double> shares_of_wait(const Pool& pool, double usable, double load,
 /// The probability that a reservation leaves no spare processors for a gang of `size`, because the gangs up
 /// to that size need more than it leaves.
 double without_spare(const Pool& pool, int size, double rate) {
+  const auto square = [](const Lot& lot) { return lot.work() * lot.work(); };
   const double needed = std::max<double>(
       size, rate * pool.expect([&](const Lot& lot) { return lot.size <= size ? lot.work() : 0; }));
   return pool.expect([&](const Lot& lot) {
-    return lot.square_work() * std::max(0.0, 1 - (pool.processors - lot.size) / needed);
-  }) / pool.expect(&Lot::square_work);
+    return square(lot) * std::max(0.0, 1 - (pool.processors - lot.size) / needed);
+  }) / pool.expect(square);
 }
 
 }  // namespace

@@ -14,8 +14,9 @@ namespace gangq::gang::solvers::pooled {
 namespace {
 
 /// The wider the gangs, the more the details of the chain matter.
-Budget saturated_budget(const Pool& pool) {
-  const double width = std::clamp(2.0 * pool.largest() / pool.processors, 0.25, 1.0);
+Budget saturated_budget(const Pool& pool, std::size_t clusters) {
+  const double width = std::clamp(2.0 * pool.largest() / pool.processors, 0.25, 1.0) /
+                       std::sqrt(std::min<double>(clusters, 9));
   return {static_cast<int>(width * (has_many_sizes(pool) ? 1200 : 3000))};
 }
 
@@ -80,9 +81,10 @@ double equal_rate_waste(const Pool& pool) {
   return std::max(0.0, pool.processors - equal_rate_throughput(pool.processors, sizes) * sizes.mean());
 }
 
-Saturated saturated_fcfs(const Pool& pool) {
-  const auto like = pool.processors <= kManyGangs * pool.largest() ? likeness_of(pool, saturated_budget(pool))
-                                                                   : std::nullopt;
+Saturated saturated_fcfs(const Pool& pool, std::size_t clusters) {
+  const auto like = pool.processors <= kManyGangs * pool.largest()
+                        ? likeness_of(pool, saturated_budget(pool, clusters))
+                        : std::nullopt;
   const auto gaps = like ? saturated_gaps(like->chain, 1e-3) : std::nullopt;
   if (!gaps) return {equal_rate_waste(pool)};
 

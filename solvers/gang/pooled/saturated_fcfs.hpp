@@ -13,7 +13,7 @@ struct Saturated {
   double roughness = 1;  ///< See Pool.
 };
 
-/// It leaves out `pool.background`.
-Saturated saturated_fcfs(const Pool& pool);
+/// It leaves out `pool.background`. The system's `clusters` share one budget of time.
+Saturated saturated_fcfs(const Pool& pool, std::size_t clusters);
 
 }  // namespace gangq::gang::solvers::pooled

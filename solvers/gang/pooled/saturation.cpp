@@ -68,7 +68,8 @@ bool is_constant(const std::vector<GangClass>& classes) {
   });
 }
 
-std::optional<double> fcfs_throughput(int processors, const Bags& bags, int most_states) {
+/// A chain takes its states from `spare_states`; one that has too many takes the time of some.
+std::optional<double> fcfs_throughput(int processors, const Bags& bags, int& spare_states) {
   const Counts sizes = bags.tasks();
   const double mean = bags.mean_service();
   const int together = processors / sizes.max();
@@ -78,10 +79,12 @@ std::optional<double> fcfs_throughput(int processors, const Bags& bags, int most
   };
   if (std::ranges::all_of(bags.classes, has_equal_rate))
     return equal_rate_throughput(processors, sizes) / mean;
-  const bool in_step =
-      is_constant(bags.classes) && processors * (std::ssize(sizes.values) + 10) <= 10 * most_states;
+  // A state of the rounds has a move for each size.
+  const auto rounds = processors * (1 + std::ssize(sizes.values) / 16);
+  const bool in_step = is_constant(bags.classes) && rounds <= spare_states;
   const auto chain = in_step ? lockstep_chain(processors, sizes)
-                             : exact_chain(processors, bags.classes, Extent::tight, most_states);
+                             : exact_chain(processors, bags.classes, Extent::tight, spare_states);
+  spare_states -= in_step ? static_cast<int>(rounds) : chain ? chain->tight : spare_states / 16;
   const auto gap = chain ? saturated_gap(*chain, 5e-10) : std::nullopt;
   return gap ? std::optional(1 / (*gap * (in_step ? mean : 1))) : std::nullopt;
 }
@@ -108,10 +111,10 @@ int least_busy(int processors, const Counts& sizes, bool largest_first) {
 Throughputs fcfs_throughputs(const std::vector<Stream>& streams) {
   std::map<int, const Bags*> unlike;
   for (const Stream& stream : streams) unlike.emplace(stream.processors, &stream.bags);
-  const int most_states = kMostSaturatedStates * 4 / std::max<int>(4, std::ssize(unlike));
+  int spare_states = kMostSaturatedStates;
   Throughputs throughputs;
   for (const auto& [processors, bags] : unlike) {
-    if (const auto found = fcfs_throughput(processors, *bags, most_states)) throughputs[processors] = *found;
+    if (const auto found = fcfs_throughput(processors, *bags, spare_states)) throughputs[processors] = *found;
   }
   return throughputs;
 }

@@ -8,7 +8,7 @@
 
 namespace gangq::gang::solvers::pooled {
 
-/// The saturated chain is solved up to this many states, and those of all clusters up to four times as many.
+/// The saturated chains of all unlike clusters are solved up to this many states.
 inline constexpr int kMostSaturatedStates = 20'000;
 
 /// The gangs per mean service time that saturated FCFS sustains when all have one exponential service law:
@@ -21,7 +21,7 @@ int least_busy(int processors, const Counts& sizes, bool largest_first);
 
 /// By cluster size: the gangs per unit time that saturated FCFS sustains, were there no priority jobs and the
 /// gangs independent. Clusters of one size see the same gangs. A size is absent where no closed form applies
-/// and the service is not of phase type or the chain is too large.
+/// and the service is neither constant nor of phase type, or the chain is too large.
 using Throughputs = std::map<int, double>;
 Throughputs fcfs_throughputs(const std::vector<Stream>& streams);
 

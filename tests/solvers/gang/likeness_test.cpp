@@ -48,7 +48,7 @@ TEST_CASE("The likeness has nearly the limit of the exact chain") {
     const Counts sizes = Counts::uniform(1, 12);
     const auto chain = exact_chain(16, {{1, sizes, service}}, Extent::tight, 20'000);
     const double busy = sizes.mean() / saturated_gap(chain.value(), 1e-8).value();
-    CHECK(16 - saturated_fcfs(pool_with(16, sizes, service)).waste == Approx(busy).epsilon(0.003));
+    CHECK(16 - saturated_fcfs(pool_with(16, sizes, service), 1).waste == Approx(busy).epsilon(0.003));
   }
 }
 
