@@ -93,11 +93,12 @@ void Approximation::balance_loads(const Throughputs& exact, const Constants& con
 void Approximation::share_queues() {
   for (Group& group : groups_) {
     const Counts sizes = group.stream->bags.tasks();
+    const double mean = sizes.mean();
     double capacity = 0;
     for (const Group& other : groups_) {
       double fits = 0;
       for (std::size_t i = 0; i < sizes.values.size() && sizes.values[i] <= other.stream->processors; ++i) {
-        fits += sizes.probabilities[i] * sizes.values[i] / sizes.mean();
+        fits += sizes.probabilities[i] * sizes.values[i] / mean;
       }
       const double alike = std::min(group.limit() / other.limit(), other.limit() / group.limit());
       capacity += other.members.size() * other.cluster.capacity() * fits * std::pow(alike, 8);

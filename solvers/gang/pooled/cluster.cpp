@@ -119,6 +119,10 @@ double Cluster::saturate(const System& system) {
   saturated_.roughness = waste < in_order.waste
                              ? std::lerp(1, in_order.roughness, std::sqrt(waste / in_order.waste))
                              : in_order.roughness;
+  // The priority jobs' work varies too.
+  if (saturated_.background > 0)
+    saturated_.roughness /=
+        1 - mix.lots.back().probability * mix.lots.back().square_work() / mix.expect(&Lot::square_work);
   return mix.processors - waste;
 }
 
