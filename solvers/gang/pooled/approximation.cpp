@@ -78,11 +78,12 @@ void Approximation::balance_loads(const Throughputs& exact, const Constants& con
   }
   std::vector<double> weights = capacities;
   for (int round = 0; round < 30; ++round) {
-    const double scale = std::ranges::max(weights);
-    for (const Stream& stream : split(system_, weights)) {
-      const double load = stream.share * work_per_bag(stream) / capacities[stream.cluster];
-      weights[stream.cluster] = std::max(weights[stream.cluster] / scale / load, 1e-12 / load);
-    }
+    std::vector<double> loads(weights.size());
+    for (const Stream& stream : split(system_, weights))
+      loads[stream.cluster] = stream.share * work_per_bag(stream) / capacities[stream.cluster];
+    // The weight of a cluster that too few bags fit grows for ever, so each step is bounded.
+    const double most = std::ranges::max(loads);
+    for (std::size_t c = 0; c < weights.size(); ++c) weights[c] *= std::min(most / loads[c], 100.0);
   }
   groups_.clear();
   streams_ = split(system_, weights);

@@ -18,7 +18,7 @@ struct Constants {
   double room_tail = 0.54;      ///< The power of the variability of service in the wait for room.
   double scatter = 0.19;        ///< How far apart the gangs of a bag start under largest-first.
   Overtaking afcfs{5.53, 0.72, -0.42};
-  Overtaking lgfs{15.93, 0.71, 1.06};
+  Overtaking lgfs{15.91, 0.71, 1.06};
   Overtaking easy{3.26, 0.46, 0.46};
 };
 

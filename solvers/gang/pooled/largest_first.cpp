@@ -1,6 +1,8 @@
 #include "gangq/solvers/gang/pooled/largest_first.hpp"
 
+#include <cmath>
 #include <map>
+#include <tuple>
 
 #include <Eigen/SparseLU>
 
@@ -10,7 +12,9 @@ namespace {
 struct Census {
   std::array<int, 2> running{};
   std::array<int, 2> waiting{};
-  auto operator<=>(const Census&) const = default;
+  bool operator<(const Census& other) const {
+    return std::tie(running, waiting) < std::tie(other.running, other.waiting);
+  }
   [[nodiscard]] int line() const { return waiting[0] + waiting[1]; }
 };
 

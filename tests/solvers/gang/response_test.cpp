@@ -170,6 +170,15 @@ TEST_CASE("A gang that needs the whole cluster starves under first fit, but not 
   CHECK(value_of(solvers::solve(system, {}), "wait.size.8") < starved / 3);
 }
 
+TEST_CASE("A cluster that almost no bag fits hardly changes least-loaded routing") {
+  System system = pooled_system({64, 192}, Counts::uniform(1, 65), 1);
+  system.bags().gangs = Counts::fixed(3);
+  system.dispatch.routing = Routing::least_loaded;
+  const double without = limit_of(system, "backlog");
+  system.clusters.push_back(8);
+  CHECK(limit_of(system, "backlog") == Approx(without).epsilon(0.01));
+}
+
 TEST_CASE("A profile whose peak is past the capacity builds a backlog each period") {
   System system = pooled_system({16}, Counts::uniform(1, 4), 4);
   system.bags().profile = Profile{100, {0, 0.8, 2.4, 0.8}};
