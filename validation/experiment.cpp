@@ -13,6 +13,8 @@ namespace {
 /// A backlog that climbs steadily to this is overload. One that leaps there may rise to the ceiling.
 constexpr double kBacklogLimit = 20'000;
 constexpr std::int64_t kBacklogCeiling = 1'000'000;
+/// A large system can settle far above the limit. It is overloaded only at this many times its scale.
+constexpr double kLeastOverload = 500;
 constexpr std::int64_t kMostRuns = 100'000;
 /// Added runs aim at this share of the precision, so that the stop seldom depends on their luck.
 constexpr double kAim = 0.85;
@@ -77,7 +79,7 @@ std::vector<Replication> Experiment::run(std::span<const RunRequest> requests) {
 
 std::int64_t Experiment::backlog_limit(std::int64_t preload) const {
   if (traits_.horizon != Simulation::Horizon::steady_state) return std::numeric_limits<std::int64_t>::max();
-  return 2 * preload + std::llround(std::min(kBacklogLimit + 8 * traits_.scale + traits_.period, 2e7));
+  return 2 * preload + std::llround(std::min(kBacklogLimit + 16 * traits_.scale + traits_.period, 2e7));
 }
 
 // One long job can pile up a backlog that then drains, so a lone or sudden overflow is run again with more
@@ -87,7 +89,8 @@ void Experiment::resolve_overflows(std::vector<RunRequest>& requests, std::vecto
   for (std::size_t at = 0; at < runs.size(); ++at) {
     while (unfinished(runs[at])) {
       const std::size_t overflows = std::ranges::count_if(runs, unfinished);
-      const bool steady = 2 * overflows > runs.size() && climbed(requests[at], runs[at]);
+      const bool high = static_cast<double>(requests[at].backlog_limit) >= kLeastOverload * traits_.scale;
+      const bool steady = high && 2 * overflows > runs.size() && climbed(requests[at], runs[at]);
       if (steady || requests[at].backlog_limit >= kBacklogCeiling) throw Overload(runs[at].note);
       requests[at].backlog_limit = std::min(4 * requests[at].backlog_limit, kBacklogCeiling);
       runs[at] = std::move(run({&requests[at], 1}).front());

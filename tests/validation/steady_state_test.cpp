@@ -71,6 +71,14 @@ TEST_CASE("one run's spike is not overload") {
   CHECK(trial(endless(spike), {.warmup = 1000, .replications = 8, .length = 10'000}).main().value > 1000);
 }
 
+TEST_CASE("a large system may settle at a backlog that would be overload in a small one") {
+  const FakeRun settles =
+      endless([](const RunRequest&, double n) { return -60'000 * std::expm1(-n / 200'000); });
+  const RunSettings runs{.warmup = 4'000'000, .replications = 8, .length = 4'000'000};
+  CHECK(trial(settles, runs, {.scale = 1000}).main().value == Approx(60'000).epsilon(0.05));
+  CHECK(trial(settles, runs).main().status == Status::unstable);
+}
+
 TEST_CASE("a second regime is never ok, and congestion that drains is no second regime") {
   const Simulation::Traits traits{.congested_backlog = 500};
   const RunSettings settings = GENERATE(RunSettings{}, RunSettings{.replications = 10, .length = 50'000},
