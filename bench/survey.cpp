@@ -9,6 +9,7 @@
 #include <exception>
 #include <limits>
 #include <map>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -131,13 +132,14 @@ class Survey {
     // The relative error of a wait that is almost zero says nothing.
     if (values.at("wait") < 0.1) return;
     errors["wait"] = error_of(find_row(rows, "wait", false), values.at("wait"));
-    const auto largest = std::find_if(rows.rbegin(), rows.rend(), [&](const Row& row) {
+    const auto is_size = [&](const Row& row) {
       return row.metric.starts_with("wait.size.") && values.contains(row.metric);
-    });
-    if (largest == rows.rend() || largest->value) {  // The solver declines these under migration.
-      errors["wait of the largest gangs, without migration"] =
-          largest == rows.rend() ? kNoAnswer : error_of(&*largest, values.at(largest->metric));
-    }
+    };
+    const auto error_in = [&](auto sizes) {
+      return sizes.empty() ? kNoAnswer : error_of(&sizes.front(), values.at(sizes.front().metric));
+    };
+    errors["wait of the smallest gangs"] = error_in(rows | std::views::filter(is_size));
+    errors["wait of the largest gangs"] = error_in(rows | std::views::reverse | std::views::filter(is_size));
   }
 
   /// Holds every proved limit, verdict and value of rt against the simulation.

@@ -29,18 +29,20 @@ constexpr std::size_t kCount = sizeof(queues::Corrections) / sizeof(double);
 using Constants = std::array<double, kCount>;
 
 constexpr std::uint32_t kFittingSeed = 1;
-constexpr std::uint32_t kFittingSystems = 350;
+constexpr std::uint32_t kFittingSystems = 400;
+constexpr std::uint32_t kFittingClusters = 150;
 constexpr double kStudyWeight = 6;
 constexpr double kRateWeight = 4;   // An error in the backlog rate counts as this many in time.
 constexpr double kOutlier = 0.22;   // Errors beyond this count only logarithmically.
 constexpr double kFailure = 3;      // The error where the model finds no steady state.
 constexpr double kNoise = 0.15;     // A simulated value with this half-width counts half.
-constexpr double kShortWait = 0.3;  // Waits are compared after adding this.
+constexpr double kShortWait = 0.2;  // Waits are compared after adding this.
 constexpr double kStep = 3e-4;      // For derivatives.
 
-/// The errors of one observation: in rt or the backlog rate, in wait, in wrt over rt, and in utilisation.
-using Errors = std::array<double, 4>;
-constexpr Errors kWeights{1, 0.4, 0.5, 0.5};
+/// The errors of one observation: in rt or the backlog rate, in wait, in wrt over rt, in utilisation,
+/// and in the waits of the smallest and the largest gangs.
+using Errors = std::array<double, 6>;
+constexpr Errors kWeights{1, 0.3, 0.5, 0.5, 0.2, 0.2};
 
 struct Observation {
   gang::System system;
@@ -49,18 +51,31 @@ struct Observation {
   double weight = 1;
   std::array<bool, kCount> ignores{};  ///< Constants that were found not to matter.
   Errors errors{};
+  queues::MeanField model{system};
 };
 
 Errors errors_of(const Observation& seen, const Constants& constants) {
   const auto fitted = std::bit_cast<queues::Corrections>(constants);
   if (seen.values.empty())
     return {kRateWeight * std::log(queues::backlog(seen.system, fitted).rate / seen.rate)};
-  const queues::Prediction found = queues::predict(seen.system, seen.rate, false, fitted);
+  const queues::Prediction found = seen.model.at(seen.rate, false, fitted);
   if (found.destinations.empty()) return {kFailure};
   const double rt = std::log(found.response() / seen.values.at("rt"));
-  return {rt, std::log((found.wait() + kShortWait) / (seen.values.at("wait") + kShortWait)),
+  const auto wait_error = [&](const std::string& metric, double wait) {
+    return seen.values.contains(metric)
+               ? std::log((wait + kShortWait) / (seen.values.at(metric) + kShortWait))
+               : 0;
+  };
+  const auto size_error = [&](const gang::SizeGroup& sizes) {
+    return wait_error("wait.size." + sizes.name(), found.wait(sizes));
+  };
+  const std::vector<gang::SizeGroup> sizes = gang::size_groups(seen.system.bags().tasks().values);
+  return {rt,
+          wait_error("wait", found.wait()),
           std::log(found.weighted_response() / seen.values.at("wrt")) - rt,
-          8 * (found.utilizations[0] - seen.values.at("utilization.1"))};
+          8 * (found.utilizations[0] - seen.values.at("utilization.1")),
+          size_error(sizes.front()),
+          size_error(sizes.back())};
 }
 
 /// A function with the derivatives of errors_of. For a backlog rate it needs no search for a root.
@@ -69,8 +84,7 @@ std::function<Errors(const Constants&)> local_errors(const Observation& seen, co
     return [&](const Constants& constants) { return errors_of(seen, constants); };
   }
   const auto log_rt = [&](double rate, const Constants& constants) {
-    return std::log(
-        queues::predict(seen.system, rate, true, std::bit_cast<queues::Corrections>(constants)).response());
+    return std::log(seen.model.at(rate, true, std::bit_cast<queues::Corrections>(constants)).response());
   };
   const double rate = 0.995 * seen.rate * std::exp(seen.errors[0] / kRateWeight);
   const double slope = (log_rt(rate, at) - log_rt(rate * (1 - kStep), at)) / kStep;
@@ -143,13 +157,30 @@ std::vector<Observation> observe(Truth& truth) {
     observations.push_back(
         {specimen.system, rate, values, weight / (1 + std::pow(values.at("error") / kNoise, 2))});
   };
-  for (std::uint32_t index = 0; index < kFittingSystems; ++index) {
-    Specimen specimen = Sampler(kFittingSeed, index).draw();
-    if (!queues::unsupported(specimen.system).empty()) continue;
+  const auto backlog = [&](Specimen& specimen) {
     const Truth::Backlog limit = truth.backlog(specimen);
     specimen.system.backlog_slowdown = limit.slowdown;
     observations.push_back({specimen.system, limit.rate});
-    for (const double load : {specimen.load, 0.7 + specimen.load / 4}) at(specimen, load * limit.rate, 1);
+    return limit.rate;
+  };
+  for (std::uint32_t index = 0; index < kFittingSystems; ++index) {
+    Specimen specimen = Sampler(kFittingSeed, index).draw();
+    if (!queues::unsupported(specimen.system).empty()) continue;
+    const double limit = backlog(specimen);
+    for (const double load : {specimen.load, 0.7 + specimen.load / 4}) at(specimen, load * limit, 1);
+  }
+  // The survey has too few systems for the constants of fcfs and of lowest ties.
+  for (std::uint32_t index = 0; index < kFittingClusters; ++index) {
+    const auto cluster = [&](const std::string& dispatch, const char* policy) {
+      Specimen specimen = Sampler(kFittingSeed, kFittingSystems + index).draw_cluster(dispatch, policy);
+      backlog(specimen);
+    };
+    const std::string shortest = "placement = \"shortest\"";
+    const std::string lowest = shortest + "\nties = \"lowest\"";
+    cluster(shortest, "fcfs");
+    cluster(lowest, "fcfs");
+    index % 2 == 0 ? cluster("placement = \"random\"", "fcfs")
+                   : cluster(lowest, index % 4 == 1 ? "afcfs" : "lgfs");
   }
   for (const char* policy : {"afcfs", "lgfs"}) {
     for (const double rate : {2.55, 2.65, 2.75, 2.85, 2.95})

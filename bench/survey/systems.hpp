@@ -48,18 +48,30 @@ class Sampler {
 
   Specimen draw() {
     clusters_.resize(pick<int>({1, 1, 2, 2, 3, 4}));
-    for (int& size : clusters_) size = pick<int>({8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256});
-    std::ranges::sort(clusters_);
-    most_gangs_ = pick<int>({1, 1, 2, 3, 4, 4, 8});
     // In separate statements, because each draws numbers.
-    std::string text = fmt::format("[system]\nclusters = [{}]\n", fmt::join(clusters_, ", "));
+    std::string text = machine();
     text += rules();
     text += bags();
     text += priority();
     return specimen_of(text, between(0.1, 0.9));
   }
 
+  /// One cluster without priority jobs. `dispatch` is the body of that table.
+  Specimen draw_cluster(const std::string& dispatch, const std::string& policy) {
+    clusters_.resize(1);
+    const std::string text =
+        machine() + fmt::format("[dispatch]\n{}\n[scheduler]\npolicy = \"{}\"\n", dispatch, policy);
+    return specimen_of(text + bags());
+  }
+
  private:
+  std::string machine() {
+    for (int& size : clusters_) size = pick<int>({8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256});
+    std::ranges::sort(clusters_);
+    most_gangs_ = pick<int>({1, 1, 2, 3, 4, 4, 8});
+    return fmt::format("[system]\nclusters = [{}]\n", fmt::join(clusters_, ", "));
+  }
+
   double between(double low, double high) { return low + (high - low) * std::ldexp(engine_() >> 11U, -53); }
   bool chance(double probability) { return between(0, 1) < probability; }
   template <typename Value = std::string>

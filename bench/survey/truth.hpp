@@ -5,12 +5,15 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <limits>
 #include <map>
 #include <string>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
 #include "gangq/sim/gang/simulation.hpp"
+#include "gangq/solvers/gang/routing.hpp"
 #include "gangq/solvers/queueing/numeric.hpp"
 #include "gangq/validation/percentile.hpp"
 #include "systems.hpp"
@@ -46,13 +49,15 @@ class Truth {
         return rate * service *
                std::clamp(affordable / (rate * service), kLeastSlowdown, system.backlog_slowdown);
       };
-      double rate = held_rate(system, static_cast<double>(gang::sim::bags_for_queues_of(system, 5)), 2000);
-      rate = held_rate(system, bags_at(rate) / 4, 5000);
+      double rate = held_rate(system, static_cast<double>(gang::sim::bags_for_queues_of(system, 5)), 2000, 4);
+      rate = held_rate(system, bags_at(rate) / 4, 5000, 4);
       const double bags = bags_at(rate);
-      rate = held_rate(system, bags, kLeastGangs);
+      rate = settled_rate(system, bags);
       return Values{{"rate", rate}, {"slowdown", bags / (rate * service)}};
     });
-    return {values.at("rate"), values.at("slowdown")};
+    const double rate =
+        std::min(values.at("rate"), minor_rate(specimen, values.at("rate") * values.at("slowdown")));
+    return {rate, values.at("slowdown") * values.at("rate") / rate};
   }
 
   /// The steady state at a bag rate, from one run that is made longer until it is precise enough.
@@ -88,6 +93,9 @@ class Truth {
   static constexpr double kMostHeldMigrating = 1500;
   static constexpr double kSmallGang = 6;
   static constexpr double kLeastSlowdown = 20;
+  static constexpr double kMinorShare = 0.2;
+  static constexpr double kSettled = 0.01;
+  static constexpr int kLongestHold = 27;
 
   static constexpr std::size_t kBatches = 10;
 
@@ -133,20 +141,52 @@ class Truth {
         0, std::numeric_limits<double>::infinity(), 1e-5);
   }
 
-  static double held_rate(const gang::System& system, double bags, double least_gangs) {
+  /// The rate over the last third of a run in which the backlog is replaced at least `turnovers` times.
+  static double held_rate(const gang::System& system, double bags, double least_gangs, int turnovers) {
     const auto backlog = static_cast<std::int64_t>(std::ceil(bags));
-    const auto length = std::max(3 * backlog, static_cast<std::int64_t>(bags_for(system, least_gangs)));
-    // Where routing is blind, the backlog takes many turnovers to gather in the slowest cluster.
-    const bool gathers = system.clusters.size() > 1 && system.dispatch.routing != gang::Routing::least_loaded;
-    const bool last = least_gangs >= kLeastGangs;
-    // A pool keeps its throughput almost to the last waiting gang, so there it takes longer still.
-    const int patience = last && system.dispatch.placement == gang::Placement::pooled ? 10 : 1;
-    const int turnovers = patience * (gathers && last ? 25 : 4);
-    const Replication run = gang::sim::GangSimulation(system, {.held_backlog = backlog})
-                                .run({.warmup = std::max(turnovers * backlog, length / 4),
-                                      .length = patience * length,
-                                      .backlog_limit = 2 * backlog + 1});
+    const auto length =
+        std::max(turnovers * backlog / 3, static_cast<std::int64_t>(bags_for(system, least_gangs)));
+    const Replication run =
+        gang::sim::GangSimulation(system, {.held_backlog = backlog})
+            .run({.warmup = 2 * length, .length = length, .backlog_limit = 2 * backlog + 1});
     return run.tallies.empty() ? 0 : run.tallies.front().sum / run.tallies.front().weight;
+  }
+
+  /// A backlog takes many turnovers to gather in the slowest cluster and in the sizes that starve. So runs
+  /// are made three times longer until two agree.
+  static double settled_rate(const gang::System& system, double bags) {
+    // A pool keeps its throughput almost to the last waiting gang, so there it takes longer still.
+    const int patience = system.dispatch.placement == gang::Placement::pooled ? 10 : 1;
+    double rate = 0;
+    for (int scale = patience; scale <= kLongestHold * patience; scale *= 3) {
+      const double shorter =
+          std::exchange(rate, held_rate(system, bags, scale * kLeastGangs / 3, scale * 12));
+      if (std::abs(rate / shorter - 1) < kSettled) break;
+    }
+    return rate;
+  }
+
+  /// Where routing is blind, a backlog gathers too slowly to wait for in a cluster that gets few of the bags.
+  /// This is the least rate that such a cluster sustains when it holds them all, `held` largest service
+  /// times' worth.
+  double minor_rate(const Specimen& specimen, double held) {
+    const gang::System& system = specimen.system;
+    double least = std::numeric_limits<double>::infinity();
+    if (!gang::solvers::has_fixed_split(system) || system.scheduler.migration == gang::Migration::grid)
+      return least;
+    for (const gang::solvers::Stream& stream : gang::solvers::split(system)) {
+      if (stream.share > kMinorShare || !stream.independent) continue;
+      const Values values = remember(fmt::format("{}cluster {}", specimen.scenario, stream.cluster), [&] {
+        gang::System alone = system;
+        alone.clusters = {stream.processors};
+        alone.workload = stream.bags;
+        alone.dispatch.routing = gang::Routing::random;
+        alone.priority.rate = gang::solvers::priority_rate_per_cluster(system);
+        return Values{{"rate", settled_rate(alone, held * largest_service(system.bags()))}};
+      });
+      least = std::min(least, values.at("rate") / stream.share);
+    }
+    return least;
   }
 
   Values remember(const std::string& key, const std::function<Values()>& measure) {

@@ -41,8 +41,12 @@ std::optional<Verdict> priority_overload(const System& system) {
                  "capacity", fmt::format("cluster {}", cluster), -1};
 }
 
-/// What to say where migration with an aging limit has two regimes.
+/// What to say where the system has two regimes.
 std::string regimes(const queues::Limit& limit) {
+  if (limit.calm_beyond) {
+    return "shortest queues give two regimes: this is the congested one; above it a run from empty may stay "
+           "calm for a long time, but a backlog that forms persists";
+  }
   if (!limit.uncongested_rate) return {};
   const std::string relapse =
       limit.relapse_rate ? fmt::format(", and above {:.3g} a backlog can persist", *limit.relapse_rate) : "";

@@ -29,6 +29,14 @@ double merging_cost(const Band& small, const Band& large) {
 
 }  // namespace
 
+double Band::survival(const Bags& bags, double time) const {
+  double sum = 0;
+  for (std::size_t c = 0; c < classes.size(); ++c) {
+    if (classes[c] > 0) sum += classes[c] * bags.classes[c].service.survival(time);
+  }
+  return sum;
+}
+
 std::vector<Band> bands_of(const Bags& bags) {
   std::map<std::pair<long, std::size_t>, Band> bins;
   for (std::size_t c = 0; c < bags.classes.size(); ++c) {

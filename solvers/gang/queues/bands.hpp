@@ -13,6 +13,9 @@ struct Band {
   double tasks = 0;             ///< Their mean.
   double work = 0;              ///< E[tasks * service].
   std::vector<double> classes;  ///< The share of each class of the bags among them.
+
+  /// P(service > time).
+  [[nodiscard]] double survival(const Bags& bags, double time) const;
 };
 
 /// In increasing order of size. Up to 12 pairs of a size and a class stay as they are.

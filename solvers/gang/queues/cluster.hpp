@@ -22,6 +22,8 @@ struct Cluster {
   std::vector<Group> groups;  ///< Each has a positive rate, and fits.
   double siblings = 0;        ///< The mean number of gangs ahead of a gang in its own bag.
   double burstiness = 0;      ///< Gangs per bag times (arrival cv^2 - 1) / 2: 0 for Poisson bags.
+  /// The load at which it saturates, over that at which the heap or the gas would.
+  double reach = 1;
 
   /// The sum of `term(group)` over the groups.
   template <typename Term>
@@ -42,7 +44,9 @@ struct Cluster {
   [[nodiscard]] double running() const;
   [[nodiscard]] double utilization() const;
   [[nodiscard]] int largest() const;
-  /// The mean size of the gang that a running task belongs to.
+  /// The mean size of a running gang,
+  [[nodiscard]] double mean_size() const { return utilization() * processors / running(); }
+  /// and of the gang that a running task belongs to.
   [[nodiscard]] double size_by_task() const;
   /// The same cluster with every rate multiplied by `factor`.
   [[nodiscard]] Cluster scaled(double factor) const;
@@ -50,9 +54,10 @@ struct Cluster {
 
 struct Rules {
   enum class Order {
-    in_line,  ///< Nobody overtakes.
-    oldest,   ///< Of the gangs that fit, the oldest starts first;
-    largest,  ///< or the largest.
+    in_line,   ///< Nobody overtakes.
+    oldest,    ///< Of the gangs that fit, the oldest starts first;
+    largest,   ///< or the largest,
+    smallest,  ///< or the smallest.
   };
   Order order = Order::in_line;
   bool shortest = false;  ///< Tasks join the shortest queues, not random ones.

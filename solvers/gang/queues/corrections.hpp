@@ -10,22 +10,29 @@ struct Corrections {
   double outranked = 0.929;
   double clumping = -0.087;
   double clumping_few = 0.77;
+  double repeats = 1.2;
   double drift = 0.935;
   double drift_depth = 0.793;
   double drift_scatter = 1.04;
   // Strict FCFS.
-  double heap_gain = 0.261;
-  double heap_size_gain = 0.115;
-  double heap_loss = 0.716;
-  double heap_even_gain = 0.34;
-  double heap_even_loss = 0.359;
-  double heap_lowest_loss = 0.531;
+  double front_regular = 0.216;
+  double front_sizes = 0.16;
+  double apart = 0.0742;
+  double apart_bags = 0.0528;
+  double apart_regular = 0.0344;
+  double apart_lowest = 1.81;
+  double apart_choice = 0.3;
+  double chains = 0.258;
+  double chains_single = 0.101;
+  double step_lowest = 2.07;
   // Shortest queues.
   double evenness = 1.28;
   double evenness_size = 1.52;
   double even_queues = 0.127;
-  double lowest_grain = 0.473;
-  double lowest_size = 0.312;
+  double lowest_runs = 0.75;
+  double lowest_wide = 0.67;
+  double lowest_mean = 0.3;
+  double lowest_size = 0.3;
   double calm = 0.237;
   double tip = 0.16;
   double tip_crowding = 1.88;
@@ -43,10 +50,13 @@ struct Corrections {
   double choice = 0.997;
   double choice_line = 1.09;
   // Migration.
-  double stuck = 0.326;
-  double stuck_shortest = 0.279;
+  double starving = 15;
+  double favoured = 2;
+  double stuck_size = 0.6;
+  double stuck_choice = 0.55;
+  double divided = 1.3;
   double spill = 0.543;
-  double aging = 0.263;
+  double aging = 1.7;
 };
 
 }  // namespace gangq::gang::solvers::queues

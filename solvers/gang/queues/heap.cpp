@@ -9,70 +9,101 @@
 
 namespace gangq::gang::solvers::queues {
 
-Heap::Heap(const Cluster& cluster, const Rules& rules, const Corrections& fitted)
-    : cluster_(cluster), fitted_(fitted), shortest_(rules.shortest) {
-  for (const Group& group : cluster.groups) fits_.push_back(fit_table(cluster.processors, group.tasks, 1));
-  const double running = cluster.running();
-  const auto least_chance = [&](double factor) {
-    const std::vector<double> chances = clear_chances(factor);
-    return chances.empty() ? -1 : std::ranges::min(chances);
-  };
-  pole_ = queueing::find_root(least_chance, 1 / running, 1 / cluster.utilization(), 1e-7);
-  const double pool = std::max(pole_, saturated_pool(cluster) / running);
-  looseness_ = std::max(0.0, 1 - 1 / (pole_ * running)) * (1 - pole_ / pool);
-  limit_ = std::min(saturation(rules, pool), pool);
-}
+namespace {
 
-// The pole, corrected by terms that vanish where it is exact. Gangs that run side by side gain from unequal
-// sizes and lose from unequal service times. Even queues spare neighbours in the order from conflict, but
-// leave no slack between processors, which costs more the more gangs run.
-double Heap::saturation(const Rules& rules, double pool) const {
-  const double running = cluster_.running();
-  const double second_moment =
-      cluster_.sum([](const Group& g) { return 2 * g.load() * g.service * g.residual; });
-  const double variance = std::max(0.0, second_moment * cluster_.rate() / (running * running) - 1);
-  const double cv = std::sqrt(variance);
-  const auto width_of = [&](double factor) { return std::max(0.0, std::log(factor * running)); };
-  if (rules.lowest && cluster_.groups.size() == 1) {
-    // Gangs of one size keep to blocks of processors, and mix only through those that are left over.
-    const double width = cluster_.processors % cluster_.largest() == 0 ? 0 : width_of(pool);
-    return pool / std::pow(1 + cv, 2 * width / (width + 2));
-  }
-  const double width = width_of(pole_);
-  const double abreast = std::sqrt(-std::expm1(-width));
-  const double unevenness =
-      std::log(cluster_.size_by_task() * running / (cluster_.utilization() * cluster_.processors));
-  double gain = abreast * (fitted_.heap_gain + fitted_.heap_size_gain * unevenness) -
-                fitted_.heap_loss * std::log1p(variance) * width / (width + 2);
-  if (rules.shortest) {
-    const double loss = rules.lowest ? fitted_.heap_lowest_loss : fitted_.heap_even_loss;
-    gain += abreast * fitted_.heap_even_gain - loss * width * cv / (cv + 0.5);
-  }
-  return pole_ * std::exp(gain * (1 - std::pow(pole_ / pool, 4)));
+using Fits = std::vector<std::vector<double>>;
+
+constexpr double kMostCv = 3;  // The corrections were fitted below it.
+
+Fits fits_of(const Cluster& cluster) {
+  Fits fits;
+  for (const Group& group : cluster.groups) fits.push_back(fit_table(cluster.processors, group.tasks, 1));
+  return fits;
 }
 
 // I_m is the independence polynomial of m processors, at minus the loads:
 //   I_m = I_{m-1} - sum_k load_k (k / m) fit_k(m) I_{m-k}.
 // No gang of the heap touches a given set of k with probability I_P / I_{P-k}. Empty past the pole.
-std::vector<double> Heap::clear_chances(double factor) const {
-  const int processors = cluster_.processors;
+std::vector<double> clear_chances(const Cluster& cluster, const Fits& fits, double factor) {
+  const int processors = cluster.processors;
   std::vector<double> log_polynomial(processors + 1);
   for (int m = 1; m <= processors; ++m) {
     double taken = 0;
-    for (std::size_t g = 0; g < fits_.size(); ++g) {
-      const Group& group = cluster_.groups[g];
-      if (fits_[g][m] == 0) continue;
-      taken += factor * group.load() * group.tasks / m * fits_[g][m] *
+    for (std::size_t g = 0; g < fits.size(); ++g) {
+      const Group& group = cluster.groups[g];
+      if (fits[g][m] == 0) continue;
+      taken += factor * group.load() * group.tasks / m * fits[g][m] *
                std::exp(log_polynomial[m - group.tasks] - log_polynomial[m - 1]);
     }
     if (taken >= 1) return {};
     log_polynomial[m] = log_polynomial[m - 1] + std::log1p(-taken);
   }
   std::vector<double> chances;
-  for (const Group& group : cluster_.groups) {
+  for (const Group& group : cluster.groups) {
     chances.push_back(std::exp(log_polynomial[processors] - log_polynomial[processors - group.tasks]));
   }
   return chances;
+}
+
+double pole_of(const Cluster& cluster, const Fits& fits) {
+  const auto least_chance = [&](double factor) {
+    const std::vector<double> chances = clear_chances(cluster, fits, factor);
+    return chances.empty() ? -1 : std::ranges::min(chances);
+  };
+  return queueing::find_root(least_chance, 1 / cluster.running(), 1 / cluster.utilization(), 1e-7);
+}
+
+/// The logarithm of what shortest queues sustain over what random ones do, where `front` gangs run on those.
+/// They keep neighbours in the line apart, and the gangs of a bag above all. But they also hand the
+/// processors of gangs that finished in quick succession to the next arrivals, which makes long chains.
+double even_gain(const Cluster& cluster, double front, double cv, const Rules& rules,
+                 const Corrections& fitted) {
+  const double fullness = front * cluster.mean_size() / cluster.processors;
+  const double room = std::max(0.0, -std::log(fullness));
+  const double single = cluster.average([&](auto g) { return cluster.groups[g].tasks == 1 ? 1 : 0; });
+  // Least-loaded routing sends a bag just as another leaves, before the queues are level again.
+  const double apart =
+      std::pow(room, 1.5) / std::pow(rules.choices, fitted.apart_choice) *
+      (fitted.apart + std::log1p(cluster.siblings) * (fitted.apart_bags + fitted.apart_regular * (1 - cv)));
+  const double chains = std::pow(std::log(front), 1.5) *
+                        (fitted.chains * cv / (cv + 0.5) + fitted.chains_single * std::pow(single, 3));
+  if (!rules.lowest) return apart - chains;
+  // Gangs of equal length that lie side by side stay in step, as in a pool.
+  const double in_step = std::pow(std::max(0.0, 1 - cv) * (1 - fullness), 4) * std::pow(1 - 1 / front, 2);
+  return std::lerp(fitted.apart_lowest * apart / std::sqrt(front) - chains, room,
+                   std::min(1.0, fitted.step_lowest * in_step));
+}
+
+/// The number that run at saturation, where `front` would by saturated_front and `pool` in a pool.
+/// Each term vanishes where the front is exact.
+double saturated(const Cluster& cluster, double front, double pool, const Rules& rules,
+                 const Corrections& fitted) {
+  const double running = cluster.running();
+  const double second_moment =
+      cluster.sum([](const Group& g) { return 2 * g.load() * g.service * g.residual; });
+  const double cv =
+      std::sqrt(std::clamp(second_moment * cluster.rate() / (running * running) - 1, 0.0, kMostCv * kMostCv));
+  const double unevenness = std::log(cluster.size_by_task() / cluster.mean_size());
+  double gain = std::log(front) / front * (fitted.front_regular * (1 - cv) + fitted.front_sizes * unevenness);
+  if (rules.shortest) gain += even_gain(cluster, std::max(1.0, front * std::exp(gain)), cv, rules, fitted);
+  return std::clamp(front * std::exp(gain * (1 - std::pow(front / pool, 8))), 1.0, pool);
+}
+
+}  // namespace
+
+double heap_pole(const Cluster& cluster) { return pole_of(cluster, fits_of(cluster)); }
+
+Heap::Heap(const Cluster& cluster, const Rules& rules, const Corrections& fitted)
+    : cluster_(cluster),
+      fitted_(fitted),
+      shortest_(rules.shortest),
+      fits_(fits_of(cluster)),
+      pole_(pole_of(cluster, fits_)) {
+  const double running = cluster.running();
+  const double pool = std::max({1.0, pole_ * running, saturated_pool(cluster)});
+  const double front = std::clamp(pole_ * running * cluster.reach, 1.0, pool);
+  looseness_ = std::max(0.0, 1 - 1 / (pole_ * running)) * (1 - pole_ * running / pool);
+  limit_ = saturated(cluster, front, pool, rules, fitted) / running;
 }
 
 Waits Heap::waits(double factor) const {
@@ -80,7 +111,7 @@ Waits Heap::waits(double factor) const {
   if (fullness >= 1) return {};
   // The pole at saturation; under random placement, the true load where it is light.
   const double stretch = std::pow(pole_ / limit_, shortest_ ? 1 : std::sqrt(fullness));
-  const std::vector<double> chances = clear_chances(factor * stretch);
+  const std::vector<double> chances = clear_chances(cluster_, fits_, factor * stretch);
   Waits waits;
   for (std::size_t g = 0; g < chances.size(); ++g) {
     const double chance = chances[g];

@@ -8,6 +8,9 @@
 
 namespace gangq::gang::solvers::queues {
 
+/// The factor on the cluster's rates at which the heaps' generating function diverges.
+double heap_pole(const Cluster& cluster);
+
 class Heap {
  public:
   Heap(const Cluster& cluster, const Rules& rules, const Corrections& fitted);
@@ -16,14 +19,11 @@ class Heap {
   [[nodiscard]] Waits waits(double factor) const;
 
  private:
-  [[nodiscard]] std::vector<double> clear_chances(double factor) const;
-  [[nodiscard]] double saturation(const Rules& rules, double pool) const;
-
   const Cluster& cluster_;
   const Corrections& fitted_;
   bool shortest_;
   std::vector<std::vector<double>> fits_;
-  double pole_;       ///< The factor at which the heaps' generating function diverges.
+  double pole_;
   double limit_;      ///< The factor at which the cluster saturates.
   double looseness_;  ///< 0 where the heap is exact: one gang runs at a time, or each has one task.
 };

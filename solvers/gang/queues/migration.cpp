@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "gangq/solvers/gang/queues/packing.hpp"
+#include "gangq/solvers/queueing/erlang.hpp"
 
 namespace gangq::gang::solvers::queues {
 namespace {
@@ -30,6 +31,10 @@ std::size_t nearest_band(const std::vector<Band>& bands, double tasks) {
 }
 
 }  // namespace
+
+bool is_grid(const System& system) {
+  return system.scheduler.migration == Migration::grid && system.clusters.size() > 1;
+}
 
 void add_overheads(Offer& offer, const Scheduler& scheduler, bool grid, const Rules& rules) {
   const Cluster offered = offer.cluster;
@@ -81,6 +86,7 @@ void spill(const System& system, const std::vector<Offer>& offers, std::vector<d
 void queue_in_one_pool(const System& system, std::vector<Offer>& offers, const Rules& rules,
                        const Corrections& fitted) {
   Offer pool = offer_of({.processors = system.processors(), .bags = system.bags()}, system.priority);
+  pool.cluster.reach = offers.front().cluster.reach;
   for (const Offer& offer : offers) {
     const double share = offer.share() * offer.stream.bags.gangs.mean() / system.bags().gangs.mean();
     for (std::size_t g = 0; g < pool.bands.size(); ++g) {
@@ -88,7 +94,8 @@ void queue_in_one_pool(const System& system, std::vector<Offer>& offers, const R
           share * offer.moving[nearest_band(offer.bands, pool.bands[g].tasks)].mean;
     }
   }
-  const Queueing pooled = queueing_in(pool.cluster, rules, fitted);
+  Queueing pooled = queueing_in(pool.cluster, rules, fitted);
+  for (Wait& wait : pooled.waits) wait.mean *= fitted.divided;
   if (pooled.waits.empty()) return;
   for (Offer& offer : offers) {
     offer.queueing = {.common = pooled.common, .elasticity = pooled.elasticity};
@@ -100,21 +107,44 @@ void queue_in_one_pool(const System& system, std::vector<Offer>& offers, const R
 void add_stuck_waits(Offer& offer, double utilization, const Rules& rules, const Corrections& fitted) {
   if (utilization >= 1) offer.queueing.waits.clear();
   const Cluster& cluster = offer.cluster;
-  const double full = too_few(idle_found(cluster, cluster.running()), 1);
+  // Shortest queues are all on busy processors only in a full cluster. Tasks that come from other clusters or
+  // go to them count in part, and a choice of clusters makes it rarer.
+  const double running = cluster.running() * std::sqrt(utilization / offer.utilization);
+  const double full =
+      std::pow(too_few(idle_found(cluster, running), 1), 1 + fitted.stuck_choice * std::log(rules.choices));
   for (std::size_t g = 0; g < offer.queueing.waits.size(); ++g) {
     const Conflicts conflicts = conflicts_of(cluster, cluster.groups[g].tasks);
     const double blockers = std::max(1.0, conflicts.running / cluster.utilization());
     const double all_busy = std::pow(utilization, blockers);
-    const double chance = (rules.shortest ? full : all_busy) * (1 - conflicts.forced);
-    const double spell = conflicts.service * std::pow(conflicts.residual, 1 / blockers) / std::sqrt(blockers);
+    const double chance = (rules.shortest ? std::min(1.0, full / std::cbrt(conflicts.residual)) : all_busy) *
+                          (1 - conflicts.forced);
+    const double spell = conflicts.service * std::pow(conflicts.residual, 1 / blockers) /
+                         std::pow(blockers, fitted.stuck_size);
     // One-task gangs cannot move, so at random they queue as in M/G/1.
     const double fixed = cluster.sum([](const Group& group) { return group.tasks == 1 ? group.load() : 0; }) /
                          (cluster.utilization() * cluster.processors);
-    const double turns = rules.shortest ? fitted.stuck_shortest / std::sqrt(1 - all_busy)
-                                        : std::lerp(fitted.stuck, 1, fixed * fixed) / (1 - all_busy);
+    const double turns = rules.shortest ? 1 : 1 / (1 - fixed * all_busy);
     Wait& wait = offer.queueing.waits[g];
     wait.mean += chance * spell * turns;
     wait.probability += (1 - wait.probability) * chance;
+  }
+}
+
+// Freed processors go first to a gang that fits on them whole. So under a backlog they split up into pieces
+// of the smallest size, priority jobs included, and each piece anchors one gang.
+void add_anchor_waits(Offer& offer) {
+  const Cluster& cluster = offer.cluster;
+  const int smallest = std::ranges::min(cluster.groups, {}, &Group::tasks).tasks;
+  const double anchors = std::ceil(static_cast<double>(cluster.processors) / smallest);
+  const double running = cluster.running();
+  if (running >= anchors) return offer.queueing.waits.clear();
+  const double chance = queueing::erlang_c(anchors, running);
+  const double residual =
+      cluster.sum([](const Group& g) { return g.load() * g.service * g.residual; }) / running;
+  const double bunched = std::max(0.0, cluster.siblings + cluster.burstiness) * running / cluster.rate();
+  for (Wait& wait : offer.queueing.waits) {
+    wait.mean = std::max(wait.mean, chance * (residual + bunched) / (anchors - running));
+    wait.probability = std::max(wait.probability, chance);
   }
 }
 

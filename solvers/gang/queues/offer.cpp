@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "gangq/solvers/gang/restarts.hpp"
 
@@ -36,7 +37,33 @@ void add_group(Offer& offer, const Band& band, Restart restart, double hit_rate)
        .residual = square / (2 * service * service)});
 }
 
+/// Under `lowest` ties, gangs keep to whole blocks of any size that divides their sizes and the cluster's.
+/// Divides the stream's sizes by the largest such block, and returns it.
+int divide_into_blocks(const System& system, Stream& stream) {
+  if (system.dispatch.placement != Placement::shortest || system.dispatch.ties != Ties::lowest ||
+      system.priority.rate > 0 || system.scheduler.migration != Migration::none)
+    return 1;
+  int block = stream.processors;
+  for (const GangClass& of : stream.bags.classes) {
+    for (const int tasks : of.tasks.values) block = std::gcd(block, tasks);
+  }
+  stream.processors /= block;
+  for (GangClass& of : stream.bags.classes) {
+    for (int& tasks : of.tasks.values) tasks /= block;
+  }
+  return block;
+}
+
 }  // namespace
+
+double Offer::waited() const {
+  Waits squares = queueing.waits;
+  for (Wait& wait : squares) wait.mean *= wait.mean;
+  const double waiting = waiting_tasks(cluster, queueing.waits);
+  const double service = cluster.utilization() * cluster.processors /
+                         cluster.sum([](const Group& group) { return group.rate * group.tasks; });
+  return waiting > 0 ? waiting_tasks(cluster, squares) / (waiting * service) : 0;
+}
 
 Offer offer_of(Stream stream, const Priority& priority) {
   Offer offer{.stream = std::move(stream)};
@@ -69,7 +96,8 @@ Offer offer_of(Stream stream, const Priority& priority) {
   return offer;
 }
 
-std::vector<Offer> offers_of(const System& system, const std::vector<double>& weights) {
+std::vector<Offer> offers_of(const System& system, const std::vector<double>& weights,
+                             const std::vector<double>& reaches) {
   Priority priority = system.priority;
   priority.rate = priority_rate_per_cluster(system);
   std::vector<Offer> offers;
@@ -78,7 +106,12 @@ std::vector<Offer> offers_of(const System& system, const std::vector<double>& we
     const int cluster = stream.cluster;
     const int kind = system.dispatch.routing == Routing::by_gangs ? cluster : stream.processors;
     const auto [entry, is_new] = alike.emplace(kind, offers.size());
-    if (is_new) offers.push_back(offer_of(std::move(stream), priority));
+    if (is_new) {
+      const int block = divide_into_blocks(system, stream);
+      Offer& offer = offers.emplace_back(offer_of(std::move(stream), priority));
+      offer.block = block;
+      offer.cluster.reach = reaches[cluster];
+    }
     offers[entry->second].members.push_back(cluster);
   }
   return offers;

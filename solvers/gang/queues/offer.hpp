@@ -13,6 +13,7 @@ namespace gangq::gang::solvers::queues {
 struct Offer {
   Stream stream;
   std::vector<int> members;  ///< The clusters, from 0.
+  int block = 1;             ///< The processors that count as one in `stream` and in all that follows.
   std::vector<Band> bands;
   Cluster cluster;         ///< A group per band, then one for priority jobs if there are any.
   double utilization = 0;  ///< Without reserved time or tasks that migrate to other clusters.
@@ -28,12 +29,16 @@ struct Offer {
   [[nodiscard]] double share() const { return stream.share * static_cast<double>(members.size()); }
   /// The mean number of tasks that wait per processor.
   [[nodiscard]] double queue() const { return waiting_tasks(cluster, queueing.waits) / cluster.processors; }
+  /// The mean wait of a task that is found waiting, in mean service times.
+  [[nodiscard]] double waited() const;
 };
 
 Offer offer_of(Stream stream, const Priority& priority);
 
-/// The offers of the clusters that receive bags. `weights` are those of `split`.
-std::vector<Offer> offers_of(const System& system, const std::vector<double>& weights);
+/// The offers of the clusters that receive bags. `weights` are those of `split`, and `reaches` has
+/// Cluster::reach for each cluster.
+std::vector<Offer> offers_of(const System& system, const std::vector<double>& weights,
+                             const std::vector<double>& reaches);
 
 /// The number of processors with which a cluster is solved. A larger one behaves as a multiple of that.
 int solved_processors(int processors, int largest_gang);

@@ -74,10 +74,10 @@ Rank rank_of(const Cluster& cluster, const std::vector<double>& odds, const Open
   for (std::size_t g = 0; g < odds.size(); ++g) {
     const double share = opening.closing[g] / opening.total_closing;
     const double age = std::pow((odds[g] + kTinyRate) / (odds[tagged] + kTinyRate), fitted.seniority);
-    const int larger =
-        order == Rules::Order::largest ? cluster.groups[g].tasks - cluster.groups[tagged].tasks : 0;
-    rank.overtakes += share * (1 - std::min(1.0, age) * (larger < 0 ? outranked : 1));
-    if (larger >= 0) rank.overtaken += share * (larger > 0 ? 1 : std::max(0.0, 1 - 1 / age));
+    const int larger = cluster.groups[g].tasks - cluster.groups[tagged].tasks;
+    const int ahead = order == Rules::Order::largest ? larger : order == Rules::Order::smallest ? -larger : 0;
+    rank.overtakes += share * (1 - std::min(1.0, age) * (ahead < 0 ? outranked : 1));
+    if (ahead >= 0) rank.overtaken += share * (ahead > 0 ? 1 : std::max(0.0, 1 - 1 / age));
   }
   return rank;
 }
@@ -115,9 +115,12 @@ Waits overtaking_waits(const Cluster& cluster, HardCore& gas, Rules::Order order
                          opening.blocker_service *
                          std::pow(std::exp(fitted.drift) * wait.probability, 1 - alone) /
                          std::pow(1 + std::log1p(odds[k]), fitted.drift_depth);
-    wait.mean = odds[k] * (wait.probability / won *
-                               std::exp(wait.looseness * (fitted.clumping - fitted.clumping_few * alone)) +
-                           drift);
+    // Where few gangs run, the same idle sets come back to a gang that they have already failed.
+    const double clumping = fitted.clumping - fitted.clumping_few * alone +
+                            fitted.repeats * std::pow(alone, 3) * std::log1p(odds[k]);
+    wait.mean = odds[k] * (wait.probability / won * std::exp(wait.looseness * clumping) + drift);
+    // The gas gives every size its share of the idle processors, but these gangs take theirs first.
+    if (order == Rules::Order::smallest) wait.mean *= std::exp(-fitted.favoured * rank.overtakes);
     wait.spread = std::pow(std::min(1.0, won / opening.total_closing), fitted.regularity);
   }
   return waits;

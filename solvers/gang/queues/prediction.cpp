@@ -7,22 +7,20 @@
 
 #include "gangq/solvers/gang/queues/least_loaded.hpp"
 #include "gangq/solvers/gang/queues/migration.hpp"
+#include "gangq/solvers/gang/queues/saturation.hpp"
 
 namespace gangq::gang::solvers::queues {
 namespace {
-
-bool is_grid(const System& system) {
-  return system.scheduler.migration == Migration::grid && system.clusters.size() > 1;
-}
 
 // With migration the gang that needs the fewest moves starts, whatever the policy.
 Rules rules_of(const System& system, bool backlogged) {
   const std::string& policy = system.scheduler.policy;
   const bool migrates = system.scheduler.migration != Migration::none;
   const bool shortest = system.dispatch.placement == Placement::shortest;
-  return {.order = migrates || policy == "afcfs" ? Rules::Order::oldest
-                   : policy == "lgfs"            ? Rules::Order::largest
-                                                 : Rules::Order::in_line,
+  return {.order = migrates            ? Rules::Order::smallest
+                   : policy == "afcfs" ? Rules::Order::oldest
+                   : policy == "lgfs"  ? Rules::Order::largest
+                                       : Rules::Order::in_line,
           .shortest = shortest,
           .lowest = shortest && system.dispatch.ties == Ties::lowest,
           .migrates = migrates,
@@ -42,21 +40,26 @@ std::vector<double> utilizations_of(const System& system, const std::vector<Offe
   return utilizations;
 }
 
-std::vector<Offer> queued_offers(const System& system, const std::vector<double>& weights, Rules rules,
-                                 const Corrections& fitted) {
-  std::vector<Offer> offers = offers_of(system, weights);
+std::vector<Offer> queued(const System& system, std::vector<Offer> offers, const Rules& rules,
+                          const Corrections& fitted) {
   const bool grid = is_grid(system);
+  const auto rules_for = [&](const Offer& offer) {
+    Rules own = rules;
+    if (!has_fixed_split(system))
+      own.choices = std::clamp<double>(1 / offer.stream.share, 1, system.clusters.size());
+    return own;
+  };
   for (Offer& offer : offers) {
     if (rules.migrates) add_overheads(offer, system.scheduler, grid, rules);
-    if (grid) continue;
-    if (!has_fixed_split(system))
-      rules.choices = std::clamp<double>(1 / offer.stream.share, 1, system.clusters.size());
-    offer.queueing = queueing_in(offer.cluster, rules, fitted);
+    if (!grid) offer.queueing = queueing_in(offer.cluster, rules_for(offer), fitted);
   }
   if (grid) queue_in_one_pool(system, offers, rules, fitted);
   if (rules.migrates) {
     const std::vector<double> utilizations = utilizations_of(system, offers, fitted);
-    for (Offer& offer : offers) add_stuck_waits(offer, utilizations[offer.stream.cluster], rules, fitted);
+    for (Offer& offer : offers) {
+      add_stuck_waits(offer, utilizations[offer.stream.cluster], rules_for(offer), fitted);
+      if (grid) add_anchor_waits(offer);
+    }
   }
   return offers;
 }
@@ -83,6 +86,7 @@ Destination destination_of(const System& system, const Offer& offer, const Rules
   }
   return {.share = offer.share(),
           .gangs = bags.gangs.mean(),
+          .block = offer.block,
           .tasks = bags.tasks(),
           .bands = offer.bands,
           .waits = std::move(waits),
@@ -118,8 +122,8 @@ double Prediction::weighted_response() const {
   double sum = 0;
   double tasks = 0;
   for (const Destination& to : destinations) {
-    sum += to.share * to.gangs * to.tasks.mean() * to.response.task_weighted_mean();
-    tasks += to.share * to.gangs * to.tasks.mean();
+    sum += to.share * to.gangs * to.block * to.tasks.mean() * to.response.task_weighted_mean();
+    tasks += to.share * to.gangs * to.block * to.tasks.mean();
   }
   return sum / tasks;
 }
@@ -135,17 +139,38 @@ double Prediction::wait() const {
   return sum / gangs;
 }
 
+double Prediction::wait(SizeGroup sizes) const {
+  double sum = 0;
+  double weight = 0;
+  for (const Destination& to : destinations) {
+    for (std::size_t i = 0; i < to.tasks.values.size(); ++i) {
+      const int tasks = to.tasks.values[i];
+      if (tasks * to.block < sizes.least || tasks * to.block > sizes.most) continue;
+      const double gangs = to.share * to.gangs * to.tasks.probabilities[i];
+      sum += gangs * to.wait_of(tasks);
+      weight += gangs;
+    }
+  }
+  return sum / weight;
+}
+
 double Prediction::largest_service() const {
   double sum = 0;
   for (const Destination& to : destinations) sum += to.share * to.response.largest_service();
   return sum;
 }
 
-Prediction predict(System system, double rate, bool backlogged, const Corrections& fitted) {
+MeanField::MeanField(System system) : system_(std::move(system)) {
+  system_.bags().rate = 1;
+  reaches_ = reaches_of(system_, rules_of(system_, true));
+}
+
+Prediction MeanField::at(double rate, bool backlogged, const Corrections& fitted) const {
+  System system = system_;
   const Rules rules = rules_of(system, backlogged);
   const Router route = [&](double routed, const std::vector<double>& weights) {
     system.bags().rate = routed;
-    return queued_offers(system, weights, rules, fitted);
+    return queued(system, offers_of(system, weights, reaches_), rules, fitted);
   };
   const std::vector<double> sizes(system.clusters.begin(), system.clusters.end());
   const std::vector<Offer> offers =
@@ -158,7 +183,7 @@ Prediction predict(System system, double rate, bool backlogged, const Correction
         result.destinations.emplace_back(destination_of(system, offer, rules, fitted)).response.mean();
     if (response > longest) result.bottleneck = offer.stream.cluster;
     longest = std::max(longest, response);
-    result.longest_queue = std::max(result.longest_queue, offer.queue());
+    result.oldest = std::max(result.oldest, offer.waited());
   }
   return result;
 }

@@ -1,9 +1,9 @@
 #pragma once
 // The mean-field model of a whole system: routing, restarts and migration around the model of one cluster.
 
-#include <optional>
 #include <vector>
 
+#include "gangq/models/gang/size_groups.hpp"
 #include "gangq/solvers/gang/queues/bag.hpp"
 
 namespace gangq::gang::solvers::queues {
@@ -12,6 +12,7 @@ namespace gangq::gang::solvers::queues {
 struct Destination {
   double share = 0;  ///< Of all bags.
   double gangs = 0;  ///< The mean number in a bag.
+  int block = 1;     ///< The tasks that count as one below.
   Counts tasks;
   std::vector<Band> bands;
   std::vector<double> waits;  ///< Per band: the mean time not running.
@@ -24,18 +25,28 @@ struct Destination {
 struct Prediction {
   std::vector<Destination> destinations;  ///< Empty where some cluster cannot keep up.
   std::vector<double> utilizations;
-  int bottleneck = 0;        ///< The cluster where bags take longest.
-  double longest_queue = 0;  ///< The most tasks that wait per processor in any cluster.
+  int bottleneck = 0;  ///< The cluster where bags take longest.
+  double oldest = 0;   ///< The longest Offer::waited of any cluster.
 
   /// Infinite where some cluster cannot keep up.
   [[nodiscard]] double response() const;
   [[nodiscard]] double weighted_response() const;
   [[nodiscard]] double wait() const;
+  [[nodiscard]] double wait(SizeGroup sizes) const;
   [[nodiscard]] double largest_service() const;
 };
 
-/// The system at the bag rate `rate`. Migration is taken to be unhindered by an aging limit.
-/// Where `backlogged`, queues are taken to be long already.
-Prediction predict(System system, double rate, bool backlogged, const Corrections& fitted);
+/// The model of one system, with migration unhindered by an aging limit.
+class MeanField {
+ public:
+  explicit MeanField(System system);
+
+  /// The system at the bag rate `rate`. Where `backlogged`, queues are taken to be long already.
+  [[nodiscard]] Prediction at(double rate, bool backlogged, const Corrections& fitted) const;
+
+ private:
+  System system_;
+  std::vector<double> reaches_;
+};
 
 }  // namespace gangq::gang::solvers::queues

@@ -22,22 +22,6 @@ constexpr const char* kMethod = "mean-field";
 constexpr double kHighestPercentile = 95;
 constexpr int kMostSolvedProcessors = 131'072;
 
-/// The mean wait of the gangs whose size is in `sizes`.
-double wait_of_sizes(const Prediction& prediction, SizeGroup sizes) {
-  double sum = 0;
-  double weight = 0;
-  for (const Destination& to : prediction.destinations) {
-    for (std::size_t i = 0; i < to.tasks.values.size(); ++i) {
-      const int tasks = to.tasks.values[i];
-      if (tasks < sizes.least || tasks > sizes.most) continue;
-      const double gangs = to.share * to.gangs * to.tasks.probabilities[i];
-      sum += gangs * to.wait_of(tasks);
-      weight += gangs;
-    }
-  }
-  return sum / weight;
-}
-
 std::vector<Row> rows_of(const System& system, const RunSettings& run, const Prediction& prediction) {
   std::vector<Row> rows;
   const auto add = [&](std::string metric, double value) {
@@ -51,13 +35,7 @@ std::vector<Row> rows_of(const System& system, const RunSettings& run, const Pre
   add("wrt", prediction.weighted_response());
   add("wait", prediction.wait());
   for (const SizeGroup& sizes : size_groups(system.bags().tasks().values)) {
-    if (system.scheduler.migration == Migration::none) {
-      add("wait.size." + sizes.name(), wait_of_sizes(prediction, sizes));
-    } else {
-      decline("wait.size." + sizes.name(),
-              "under migration the mean field shares the wait among sizes wrongly, by up to 60% on the "
-              "study's system: simulate it");
-    }
+    add("wait.size." + sizes.name(), prediction.wait(sizes));
   }
   std::vector<std::function<double(double)>> distributions;
   for (std::size_t d = 0; !run.percentiles.empty() && d < prediction.destinations.size(); ++d) {

@@ -28,6 +28,8 @@ struct Limit {
   std::optional<double> uncongested_rate;
   /// and above this rate a backlog can persist.
   std::optional<double> relapse_rate;
+  /// Whether shortest queues that start empty are still mostly short at this rate.
+  bool calm_beyond = false;
 };
 
 /// The bag rate at which rt reaches `backlog_slowdown` times the mean of a bag's largest service time.

@@ -14,39 +14,37 @@ namespace {
 constexpr double kLightestLoad = 1e-7;
 constexpr double kRateTolerance = 2e-4;
 constexpr double kLargestRatio = 50;
+constexpr double kCalmShare = 0.1;
 constexpr int kRelapseBits = 8;
 constexpr double kEnduringLimit = 20;
 
 }  // namespace
 
 Regimes::Regimes(const System& system, const Corrections& fitted)
-    : system_(system), fitted_(fitted), fixed_(system) {
-  fixed_.scheduler.migration = Migration::none;
-  // A gang whose processors are all idle needs no target, so it overtakes even where all are closed.
-  if (fixed_.scheduler.policy == "fcfs") fixed_.scheduler.policy = "afcfs";
+    : system_(system), fitted_(fitted), free_(system) {
   double work = 0;
   for (const GangClass& of : system.bags().classes)
     work += of.probability * of.tasks.mean() * of.service.mean();
   capacity_ = system.processors() / (work * system.bags().gangs.mean());
+  if (system.scheduler.migration != Migration::none && system.scheduler.aging_limit) {
+    System fixed = system;
+    fixed.scheduler.migration = Migration::none;
+    // A gang whose processors are all idle needs no target, so it overtakes even where all are closed.
+    if (fixed.scheduler.policy == "fcfs") fixed.scheduler.policy = "afcfs";
+    fixed_.emplace(std::move(fixed));
+    free_limit_ = unhindered_limit();
+  }
 }
 
-bool Regimes::ages() const {
-  return system_.scheduler.migration != Migration::none && system_.scheduler.aging_limit;
-}
-
-Regimes::State Regimes::unhindered(double rate) const {
-  return {rate, predict(system_, rate, true, fitted_)};
-}
-
-// A processor takes about L moved tasks and is then closed until its oldest task leaves. So with n tasks
-// waiting on P processors, migration adds a share of order L P / n to the rate that is served without it.
+// A processor takes about L moved tasks and is then closed until its oldest task leaves. So migration makes
+// up a share of order L s / W of what it could add, where W is the wait of the tasks that are found waiting.
 Regimes::State Regimes::congested(double unaided_rate) const {
-  Prediction prediction = predict(fixed_, unaided_rate, true, fitted_);
+  Prediction prediction = fixed_.value().at(unaided_rate, true, fitted_);
   if (prediction.destinations.empty()) return {unaided_rate, std::move(prediction)};
-
-  const double gain =
-      fitted_.aging * system_.scheduler.aging_limit.value_or(0) / (prediction.longest_queue + kLightestLoad);
-  return {unaided_rate * (1 + gain), std::move(prediction)};
+  const double share =
+      fitted_.aging * system_.scheduler.aging_limit.value_or(0) / (prediction.oldest + kLightestLoad);
+  return {std::lerp(unaided_rate, std::max(unaided_rate, free_limit_.rate), std::min(1.0, share)),
+          std::move(prediction)};
 }
 
 // The rate from `low` up at which `ratio`, which grows and may be infinite, is 1.
@@ -61,12 +59,27 @@ double Regimes::relapse(double most_unaided) const {
   return most_unaided * boost::math::tools::brent_find_minima(rate, 0.3, 1.0, kRelapseBits).first;
 }
 
+// The response time that defines the backlog rate; 0 where not even an empty system has one.
+double Regimes::slow_response() const {
+  return system_.backlog_slowdown * free_.at(kLightestLoad * capacity_, false, fitted_).largest_service();
+}
+
+Limit Regimes::unhindered_limit() const {
+  const double target = slow_response();
+  const double rate =
+      target > 0 ? reaching([&](double x) { return free_.at(x, true, fitted_).response() / target; }) : 0;
+  const double below = std::max(rate * (1 - kRateTolerance), kLightestLoad * capacity_);
+  const auto response = [&](bool backlogged) { return free_.at(below, backlogged, fitted_).response(); };
+  return {.rate = rate,
+          .cluster = free_.at(std::max(rate, below), true, fitted_).bottleneck,
+          .calm_beyond = response(false) < kCalmShare * response(true)};
+}
+
 Limit Regimes::limit() const {
-  const Prediction empty = predict(system_, kLightestLoad * capacity_, false, fitted_);
-  if (empty.destinations.empty()) return {.cluster = empty.bottleneck};
-  const double target = system_.backlog_slowdown * empty.largest_service();
-  const double free = reaching([&](double rate) { return unhindered(rate).prediction.response() / target; });
-  if (!ages()) return {free, unhindered(free).prediction.bottleneck};
+  if (!fixed_) return unhindered_limit();
+  const double free = free_limit_.rate;
+  if (free == 0) return free_limit_;
+  const double target = slow_response();
   const double unaided =
       reaching([&](double rate) { return congested(rate).prediction.response() / target; });
   const State state = congested(unaided * (1 - kRateTolerance));
@@ -81,16 +94,16 @@ Limit Regimes::limit() const {
 double Regimes::sustained_rate(double bags) const {
   const double others = std::max(kLightestLoad, 1 - 1 / bags);
   const double free =
-      reaching([&](double rate) { return rate * unhindered(rate * others).prediction.response() / bags; });
-  if (!ages()) return free;
+      reaching([&](double rate) { return rate * free_.at(rate * others, true, fitted_).response() / bags; });
+  if (!fixed_) return free;
   const double unaided =
       reaching([&](double rate) { return rate * congested(rate * others).prediction.response() / bags; });
   return std::min(free, congested(unaided * others * (1 - kRateTolerance)).rate / others);
 }
 
 Regimes::Outlook Regimes::at(double rate) const {
-  Outlook outlook{predict(system_, rate, false, fitted_)};
-  if (!ages() || outlook.prediction.destinations.empty()) return outlook;
+  Outlook outlook{free_.at(rate, false, fitted_)};
+  if (!fixed_ || outlook.prediction.destinations.empty()) return outlook;
   const Limit limits = limit();
   const double relapse_rate = limits.relapse_rate.value_or(rate);
   if (rate <= relapse_rate) return outlook;

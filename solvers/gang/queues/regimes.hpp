@@ -2,6 +2,7 @@
 // The model as a curve of response time against rate. Migration with an aging limit has two such curves.
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "gangq/solvers/gang/queues/prediction.hpp"
@@ -28,18 +29,19 @@ class Regimes {
     double rate = 0;
     Prediction prediction;
   };
-  using Curve = std::function<State(double)>;
 
-  [[nodiscard]] bool ages() const;
-  [[nodiscard]] State unhindered(double rate) const;
+  [[nodiscard]] double slow_response() const;
+  [[nodiscard]] Limit unhindered_limit() const;
   [[nodiscard]] State congested(double unaided_rate) const;
   [[nodiscard]] double reaching(const std::function<double(double)>& ratio, double low = 0) const;
   [[nodiscard]] double relapse(double most_unaided) const;
 
   const System& system_;
   const Corrections& fitted_;
-  System fixed_;     ///< The same system without migration.
-  double capacity_;  ///< No rate above it is stable.
+  MeanField free_;
+  std::optional<MeanField> fixed_;  ///< Without migration, where there is an aging limit.
+  Limit free_limit_;                ///< Without the aging limit, where there is one.
+  double capacity_;                 ///< No rate above it is stable.
 };
 
 }  // namespace gangq::gang::solvers::queues

@@ -14,7 +14,6 @@ namespace {
 
 constexpr double kRateStep = 1e-3;  // For derivatives by the rate.
 constexpr double kRareEvent = 1e-9;
-constexpr double kCommonShare = 0.02;
 
 /// Extends `basic`, the waits of Poisson gangs with exponential service at a multiple of the cluster's
 /// rates, to bags, bursts, other service times and the choice among clusters.
@@ -28,6 +27,11 @@ Queueing generalized(const Cluster& cluster, const std::function<Waits(double)>&
   const double rate = cluster.rate();
   const double running = cluster.running();
   const double present = running + rate * cluster.average([&](auto g) { return result.waits[g].mean; });
+  // The gangs present are mostly of the sizes that wait long, and a bag mate is not.
+  const double tasks_present =
+      cluster.utilization() * cluster.processors + waiting_tasks(cluster, result.waits);
+  const double mate =
+      cluster.average([&](auto g) { return cluster.groups[g].tasks; }) * present / tasks_present;
   for (std::size_t g = 0; g < cluster.groups.size(); ++g) {
     Wait& wait = result.waits[g];
     const double growth = std::max(0.0, wait.mean - lighter[g].mean) / kRateStep;
@@ -36,7 +40,7 @@ Queueing generalized(const Cluster& cluster, const std::function<Waits(double)>&
     const double marginal = std::max(0.0, growth / present - empty[g].mean / (kRateStep * running));
     const double line = marginal / (std::max(marginal, wait.mean) + kRareEvent * present / rate);
     const double bunched = std::lerp(fitted.bunching, 1, line * (1 - wait.looseness)) *
-                           (cluster.siblings + cluster.burstiness) * marginal;
+                           (cluster.siblings + cluster.burstiness) * mate * marginal;
     const Conflicts conflicts = conflicts_of(cluster, cluster.groups[g].tasks);
     const double residual = conflicts.residual;
     wait.mean *= std::pow(residual, 1 - fitted.variability * wait.looseness);
@@ -59,7 +63,10 @@ Queueing scattered(const Cluster& cluster, double scatter, const Rules& rules, c
   }
   HardCore gas(cluster, scatter);
   const auto basic = [&](double factor) {
-    return overtaking_waits(cluster.scaled(factor), gas, rules.order, fitted);
+    // Near saturation the load is stretched, so that the gas diverges where the cluster does.
+    const double fullness = std::min(1.0, factor * cluster.utilization() / cluster.reach);
+    const double stretch = std::pow(cluster.reach, -std::pow(fullness, fitted.starving));
+    return overtaking_waits(cluster.scaled(factor * stretch), gas, rules.order, fitted);
   };
   return generalized(cluster, basic, rules, fitted);
 }
@@ -84,8 +91,11 @@ Queueing any_processors(const Cluster& cluster, const Rules& rules, const Correc
   Queueing result = scattered(cluster, 0, rules, fitted);
   const std::vector<double> ratios = crowding_ratios(cluster, 0, idle_found(cluster, cluster.running()));
   for (std::size_t g = 0; g < result.waits.size(); ++g) {
-    result.waits[g].mean *= ratios[g];
-    result.waits[g].probability = std::min(1.0, result.waits[g].probability * ratios[g]);
+    // For gangs that run one at a time, the waits already allow for bags.
+    const int abreast = cluster.processors / cluster.groups[g].tasks;
+    const double ratio = std::pow(ratios[g], 1 - 1.0 / abreast);
+    result.waits[g].mean *= ratio;
+    result.waits[g].probability = std::min(1.0, result.waits[g].probability * ratio);
   }
   result.common = fitted.episodes;
   return result;
@@ -97,13 +107,11 @@ double congested_scatter(const Cluster& cluster, const Rules& rules, const Corre
   const double size = cluster.size_by_task();
   const double scatter = std::clamp(1 - fitted.evenness / std::pow(size, fitted.evenness_size), 0.0, 1.0);
   if (!rules.lowest) return scatter;
-  // Gangs take runs of neighbours, which are no shorter than the smallest gang that is common.
-  int grain = cluster.largest();
-  for (const Group& group : cluster.groups) {
-    if (group.rate >= kCommonShare * cluster.rate()) grain = std::min(grain, group.tasks);
-  }
-  if (cluster.groups.size() == 1 && cluster.processors % grain == 0) return 0;
-  return scatter / (std::pow(grain, fitted.lowest_grain) * std::pow(size, fitted.lowest_size));
+  // Gangs take a few runs of neighbours, and so block each other as if they were smaller.
+  const double runs = fitted.lowest_runs - fitted.lowest_wide * std::sqrt(size / cluster.processors) -
+                      fitted.lowest_mean * std::log(cluster.mean_size()) -
+                      fitted.lowest_size * std::log(size);
+  return scatter * std::exp(std::min(0.0, runs));
 }
 
 /// The share of the time in which queues are long. A full cluster begins such a spell, and the more tasks

@@ -1,10 +1,12 @@
 #include "gangq/solvers/gang/queues/queues.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <string>
 #include <vector>
 
+#include "gangq/sim/gang/simulation.hpp"
 #include "gangq/solvers/gang/queues/hard_core.hpp"
 #include "support/property.hpp"
 
@@ -79,12 +81,21 @@ TEST_CASE("an empty system takes a bag's largest service time, and longer where 
   CHECK(value_of(system, "rt") == Approx(2.02).epsilon(0.04));
 }
 
-TEST_CASE("what the model is known to get wrong has no value") {
+TEST_CASE("the far tail has no value") {
   const std::vector<Row> rows = solve(study(2.6, "afcfs", Migration::grid), RunSettings{});
   CHECK(find_row(rows, "rt.p95", false) != nullptr);
   CHECK(find_row(rows, "rt.p99", false) == nullptr);
-  CHECK(find_row(rows, "wait.size.1", false) == nullptr);
-  CHECK(value_of(study(2.6, "afcfs", Migration::none), "wait.size.1") > 0);
+}
+
+TEST_CASE("under migration the smallest gangs wait for their own processor, and the largest for room") {
+  const System system = study(2.6, "afcfs", Migration::grid);
+  const Replication run = sim::GangSimulation(system).run({.warmup = 1000, .length = 40'000});
+  for (const char* metric : {"wait.size.1", "wait.size.4", "wait.size.8"}) {
+    CAPTURE(metric);
+    const Tally& simulated = *std::ranges::find(run.tallies, metric, &Tally::metric);
+    CHECK(value_of(system, metric) == Approx(simulated.sum / simulated.weight).epsilon(0.3));
+  }
+  CHECK(value_of(system, "wait.size.1") > value_of(system, "wait.size.4"));
 }
 
 TEST_CASE("the study's response times are within 15% of an independent simulator's") {
@@ -169,8 +180,7 @@ TEST_CASE("below the backlog rate every value is finite, and rt grows with the r
       system.bags().rate = load * limit;
       const std::vector<Row> rows = solve(system, {});
       for (const Row& row : rows) {
-        const bool declined = row.metric == "rt.p99" || (row.metric.starts_with("wait.size.") &&
-                                                         system.scheduler.migration != Migration::none);
+        const bool declined = row.metric == "rt.p99";
         RC_ASSERT(declined == (row.status == Status::unsupported));
         if (!declined) RC_ASSERT(std::isfinite(row.value.value_or(NAN)) && row.value >= 0);
       }
