@@ -69,8 +69,7 @@ std::vector<double> finish_spacings(const Cluster& cluster, int most, double apa
 
 }  // namespace
 
-Solitude solitude_of(const Cluster& cluster, const Counts& gangs, const Rules& rules,
-                     const Corrections& fitted) {
+Solitude solitude_of(const Cluster& cluster, const Counts& gangs, const Rules& rules) {
   Solitude result;
   for (const Group& group : cluster.groups)
     result.waits.push_back(conflicts_of(cluster, group.tasks).probability);
@@ -89,7 +88,7 @@ Solitude solitude_of(const Cluster& cluster, const Counts& gangs, const Rules& r
     }
     const double serial = count == 1 ? 0 : std::clamp((makespan - parallel) / (count - parallel), 0.0, 1.0);
     // The gangs that are left are likelier to conflict than fresh ones.
-    const double boost = std::pow(count / 2.0, fitted.survivors * (1 - serial) * parallel / makespan);
+    const double boost = std::pow(count / 2.0, (1 - serial) * parallel / makespan);
     result.serial.push_back(std::min(1.0, serial * boost));
     mean_wait += gangs.probabilities[i] * waited * boost / gangs.mean();
   }

@@ -16,8 +16,7 @@ struct Solitude {
   std::vector<double> waits;  ///< Per group: the mean wait, in mean service times.
 };
 
-Solitude solitude_of(const Cluster& cluster, const Counts& gangs, const Rules& rules,
-                     const Corrections& fitted);
+Solitude solitude_of(const Cluster& cluster, const Counts& gangs, const Rules& rules);
 
 /// The largest of the gangs' delays plus service times, stretched by what they wait for each other.
 class BagResponse {

@@ -13,6 +13,7 @@ namespace {
 
 using Fits = std::vector<std::vector<double>>;
 
+constexpr double kTinyPolynomial = 1e-100;
 constexpr double kMostCv = 3;  // The corrections were fitted below it.
 
 Fits fits_of(const Cluster& cluster) {
@@ -26,22 +27,23 @@ Fits fits_of(const Cluster& cluster) {
 // No gang of the heap touches a given set of k with probability I_P / I_{P-k}. Empty past the pole.
 std::vector<double> clear_chances(const Cluster& cluster, const Fits& fits, double factor) {
   const int processors = cluster.processors;
-  std::vector<double> log_polynomial(processors + 1);
+  std::vector<double> polynomial(processors + 1, 1);
   for (int m = 1; m <= processors; ++m) {
     double taken = 0;
     for (std::size_t g = 0; g < fits.size(); ++g) {
       const Group& group = cluster.groups[g];
-      if (fits[g][m] == 0) continue;
-      taken += factor * group.load() * group.tasks / m * fits[g][m] *
-               std::exp(log_polynomial[m - group.tasks] - log_polynomial[m - 1]);
+      if (fits[g][m] > 0) taken += group.load() * group.tasks * fits[g][m] * polynomial[m - group.tasks];
     }
-    if (taken >= 1) return {};
-    log_polynomial[m] = log_polynomial[m - 1] + std::log1p(-taken);
+    polynomial[m] = polynomial[m - 1] - factor * taken / m;
+    if (polynomial[m] <= 0) return {};
+    if (polynomial[m] > kTinyPolynomial) continue;
+    for (int kept = std::max(0, m - cluster.largest()); kept <= m; ++kept)
+      polynomial[kept] /= kTinyPolynomial;
   }
   std::vector<double> chances;
-  for (const Group& group : cluster.groups) {
-    chances.push_back(std::exp(log_polynomial[processors] - log_polynomial[processors - group.tasks]));
-  }
+  chances.reserve(fits.size());
+  for (const Group& group : cluster.groups)
+    chances.push_back(polynomial[processors] / polynomial[processors - group.tasks]);
   return chances;
 }
 
@@ -70,8 +72,7 @@ double even_gain(const Cluster& cluster, double front, double cv, const Rules& r
   if (!rules.lowest) return apart - chains;
   // Gangs of equal length that lie side by side stay in step, as in a pool.
   const double in_step = std::pow(std::max(0.0, 1 - cv) * (1 - fullness), 4) * std::pow(1 - 1 / front, 2);
-  return std::lerp(fitted.apart_lowest * apart / std::sqrt(front) - chains, room,
-                   std::min(1.0, fitted.step_lowest * in_step));
+  return std::lerp(fitted.apart_lowest * apart / std::sqrt(front) - chains, room, in_step);
 }
 
 /// The number that run at saturation, where `front` would by saturated_front and `pool` in a pool.

@@ -13,6 +13,7 @@ constexpr double kDamping = 0.4;
 constexpr double kLeastKept = 0.3;
 constexpr double kBalanceTolerance = 0.03;
 constexpr double kHopeless = 10;
+constexpr double kIdle = 1e-5;  // A utilisation at which the split does not matter.
 
 /// The tasks per processor at which a cluster is chosen. Its mean lies higher by part of a bag.
 double tasks_present(const Offer& offer) {
@@ -43,7 +44,8 @@ double inverse_level(const std::vector<Offer>& offers, double rate) {
 // and the others wait for it.
 std::vector<Offer> balanced(const Router& route, double rate, std::vector<double> weights) {
   std::vector<Offer> offers = route(rate, weights);
-  if (offers.size() == 1) return offers;
+  if (offers.size() == 1 || std::ranges::max(offers, {}, &Offer::utilization).utilization < kIdle)
+    return offers;
   std::vector<Offer> best = offers;
   std::vector<double> stable_flows(weights.size());
   double routed = rate;

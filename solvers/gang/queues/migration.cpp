@@ -119,7 +119,7 @@ void add_stuck_waits(Offer& offer, double utilization, const Rules& rules, const
     const double chance = (rules.shortest ? std::min(1.0, full / std::cbrt(conflicts.residual)) : all_busy) *
                           (1 - conflicts.forced);
     const double spell = conflicts.service * std::pow(conflicts.residual, 1 / blockers) /
-                         std::pow(blockers, fitted.stuck_size);
+                         std::pow(blockers, 1 - fitted.stuck_size * (rules.shortest ? utilization : 1));
     // One-task gangs cannot move, so at random they queue as in M/G/1.
     const double fixed = cluster.sum([](const Group& group) { return group.tasks == 1 ? group.load() : 0; }) /
                          (cluster.utilization() * cluster.processors);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <numeric>
 
@@ -57,6 +58,7 @@ int divide_into_blocks(const System& system, Stream& stream) {
 }  // namespace
 
 double Offer::waited() const {
+  if (queueing.waits.empty()) return std::numeric_limits<double>::infinity();
   Waits squares = queueing.waits;
   for (Wait& wait : squares) wait.mean *= wait.mean;
   const double waiting = waiting_tasks(cluster, queueing.waits);

@@ -29,7 +29,7 @@ struct Offer {
   [[nodiscard]] double share() const { return stream.share * static_cast<double>(members.size()); }
   /// The mean number of tasks that wait per processor.
   [[nodiscard]] double queue() const { return waiting_tasks(cluster, queueing.waits) / cluster.processors; }
-  /// The mean wait of a task that is found waiting, in mean service times.
+  /// The mean wait of a task that is found waiting, in mean service times; infinite where it cannot keep up.
   [[nodiscard]] double waited() const;
 };
 

@@ -69,7 +69,7 @@ struct Rank {
 /// In order of age, a gang gains on those that wait less than it does.
 Rank rank_of(const Cluster& cluster, const std::vector<double>& odds, const Opening& opening,
              std::size_t tagged, Rules::Order order, double looseness, const Corrections& fitted) {
-  const double outranked = std::min(1.0, fitted.outranked * std::sqrt(looseness));
+  const double outranked = std::sqrt(looseness);
   Rank rank;
   for (std::size_t g = 0; g < odds.size(); ++g) {
     const double share = opening.closing[g] / opening.total_closing;
@@ -116,8 +116,8 @@ Waits overtaking_waits(const Cluster& cluster, HardCore& gas, Rules::Order order
                          std::pow(std::exp(fitted.drift) * wait.probability, 1 - alone) /
                          std::pow(1 + std::log1p(odds[k]), fitted.drift_depth);
     // Where few gangs run, the same idle sets come back to a gang that they have already failed.
-    const double clumping = fitted.clumping - fitted.clumping_few * alone +
-                            fitted.repeats * std::pow(alone, 3) * std::log1p(odds[k]);
+    const double clumping =
+        fitted.repeats * std::pow(alone, 3) * std::log1p(odds[k]) - fitted.clumping * alone;
     wait.mean = odds[k] * (wait.probability / won * std::exp(wait.looseness * clumping) + drift);
     // The gas gives every size its share of the idle processors, but these gangs take theirs first.
     if (order == Rules::Order::smallest) wait.mean *= std::exp(-fitted.favoured * rank.overtakes);

@@ -64,14 +64,13 @@ std::vector<Offer> queued(const System& system, std::vector<Offer> offers, const
   return offers;
 }
 
-Destination destination_of(const System& system, const Offer& offer, const Rules& rules,
-                           const Corrections& fitted) {
+Destination destination_of(const System& system, const Offer& offer, const Rules& rules) {
   const Bags& bags = offer.stream.bags;
   Cluster alone = offer.cluster;
   alone.groups.resize(offer.bands.size());
   alone.processors = is_grid(system) ? system.processors() : offer.stream.processors;
   const Counts gangs = coarsened(bags.gangs);
-  const Solitude solitude = solitude_of(alone, gangs, rules, fitted);
+  const Solitude solitude = solitude_of(alone, gangs, rules);
   Waits delays;
   std::vector<double> waits;
   for (std::size_t g = 0; g < offer.bands.size(); ++g) {
@@ -176,11 +175,15 @@ Prediction MeanField::at(double rate, bool backlogged, const Corrections& fitted
   const std::vector<Offer> offers =
       has_fixed_split(system) ? route(rate, sizes) : balanced(route, rate, sizes);
   Prediction result{.utilizations = utilizations_of(system, offers, fitted)};
+  result.largest_waited = std::ranges::max_element(offers, {}, [](const Offer& offer) {
+                            return offer.block * offer.stream.processors;
+                          })->waited();
   double longest = 0;
   for (const Offer& offer : offers) {
-    if (offer.queueing.waits.empty()) return {.bottleneck = offer.stream.cluster};
+    if (offer.queueing.waits.empty())
+      return {.bottleneck = offer.stream.cluster, .largest_waited = result.largest_waited};
     const double response =
-        result.destinations.emplace_back(destination_of(system, offer, rules, fitted)).response.mean();
+        result.destinations.emplace_back(destination_of(system, offer, rules)).response.mean();
     if (response > longest) result.bottleneck = offer.stream.cluster;
     longest = std::max(longest, response);
     result.oldest = std::max(result.oldest, offer.waited());

@@ -25,8 +25,9 @@ struct Destination {
 struct Prediction {
   std::vector<Destination> destinations;  ///< Empty where some cluster cannot keep up.
   std::vector<double> utilizations;
-  int bottleneck = 0;  ///< The cluster where bags take longest.
-  double oldest = 0;   ///< The longest Offer::waited of any cluster.
+  int bottleneck = 0;         ///< The cluster where bags take longest.
+  double largest_waited = 0;  ///< Offer::waited in the largest cluster, whether or not the others keep up.
+  double oldest = 0;          ///< The longest Offer::waited of any cluster.
 
   /// Infinite where some cluster cannot keep up.
   [[nodiscard]] double response() const;

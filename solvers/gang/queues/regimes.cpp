@@ -6,6 +6,7 @@
 #include <boost/math/tools/minima.hpp>
 #include <fmt/core.h>
 
+#include "gangq/solvers/gang/queues/migration.hpp"
 #include "gangq/solvers/queueing/numeric.hpp"
 
 namespace gangq::gang::solvers::queues {
@@ -13,6 +14,7 @@ namespace {
 
 constexpr double kLightestLoad = 1e-7;
 constexpr double kRateTolerance = 2e-4;
+constexpr double kBalancedTolerance = 2e-3;  // Under least-loaded routing, whose split is no more precise.
 constexpr double kLargestRatio = 50;
 constexpr double kCalmShare = 0.1;
 constexpr int kRelapseBits = 8;
@@ -21,7 +23,10 @@ constexpr double kEnduringLimit = 20;
 }  // namespace
 
 Regimes::Regimes(const System& system, const Corrections& fitted)
-    : system_(system), fitted_(fitted), free_(system) {
+    : system_(system),
+      fitted_(fitted),
+      free_(system),
+      tolerance_(has_fixed_split(system) ? kRateTolerance : kBalancedTolerance) {
   double work = 0;
   for (const GangClass& of : system.bags().classes)
     work += of.probability * of.tasks.mean() * of.service.mean();
@@ -33,6 +38,13 @@ Regimes::Regimes(const System& system, const Corrections& fitted)
     if (fixed.scheduler.policy == "fcfs") fixed.scheduler.policy = "afcfs";
     fixed_.emplace(std::move(fixed));
     free_limit_ = unhindered_limit();
+    if (is_grid(system)) {
+      const double closing = fitted.aging * system.scheduler.aging_limit.value_or(0) + kLightestLoad;
+      const auto closed = [&](double rate) {
+        return fixed_.value().at(rate, true, fitted).largest_waited / closing + kLightestLoad;
+      };
+      open_rate_ = std::min(free_limit_.rate, reaching(closed));
+    }
   }
 }
 
@@ -43,14 +55,15 @@ Regimes::State Regimes::congested(double unaided_rate) const {
   if (prediction.destinations.empty()) return {unaided_rate, std::move(prediction)};
   const double share =
       fitted_.aging * system_.scheduler.aging_limit.value_or(0) / (prediction.oldest + kLightestLoad);
-  return {std::lerp(unaided_rate, std::max(unaided_rate, free_limit_.rate), std::min(1.0, share)),
-          std::move(prediction)};
+  const double aided =
+      std::lerp(unaided_rate, std::max(unaided_rate, free_limit_.rate), std::min(1.0, share));
+  return {std::max(aided, open_rate_), std::move(prediction)};
 }
 
 // The rate from `low` up at which `ratio`, which grows and may be infinite, is 1.
 double Regimes::reaching(const std::function<double(double)>& ratio, double low) const {
   const auto excess = [&](double rate) { return std::log(std::min(ratio(rate), kLargestRatio)); };
-  return queueing::find_root(excess, std::max(low, kLightestLoad * capacity_), capacity_, kRateTolerance);
+  return queueing::find_root(excess, std::max(low, kLightestLoad * capacity_), capacity_, tolerance_);
 }
 
 // The unaided rate at which the congested regime sustains least.
@@ -66,13 +79,21 @@ double Regimes::slow_response() const {
 
 Limit Regimes::unhindered_limit() const {
   const double target = slow_response();
-  const double rate =
-      target > 0 ? reaching([&](double x) { return free_.at(x, true, fitted_).response() / target; }) : 0;
-  const double below = std::max(rate * (1 - kRateTolerance), kLightestLoad * capacity_);
-  const auto response = [&](bool backlogged) { return free_.at(below, backlogged, fitted_).response(); };
-  return {.rate = rate,
-          .cluster = free_.at(std::max(rate, below), true, fitted_).bottleneck,
-          .calm_beyond = response(false) < kCalmShare * response(true)};
+  if (target == 0) return {.cluster = free_.at(kLightestLoad * capacity_, false, fitted_).bottleneck};
+  Limit limit;
+  State below;  // The last state that the search found short of the target.
+  limit.rate = reaching([&](double rate) {
+    Prediction prediction = free_.at(rate, true, fitted_);
+    const double ratio = prediction.response() / target;
+    limit.cluster = prediction.bottleneck;
+    if (ratio < 1) below = {rate, std::move(prediction)};
+    return ratio;
+  });
+  limit.calm_beyond =
+      system_.dispatch.placement == Placement::shortest && system_.scheduler.migration == Migration::none &&
+      below.rate > 0 &&
+      free_.at(below.rate, false, fitted_).response() < kCalmShare * below.prediction.response();
+  return limit;
 }
 
 Limit Regimes::limit() const {
@@ -82,12 +103,12 @@ Limit Regimes::limit() const {
   const double target = slow_response();
   const double unaided =
       reaching([&](double rate) { return congested(rate).prediction.response() / target; });
-  const State state = congested(unaided * (1 - kRateTolerance));
+  const State state = congested(unaided * (1 - tolerance_));
   const double rate = std::min(state.rate, free);
   return {.rate = rate,
           .cluster = state.prediction.bottleneck,
           .uncongested_rate = free,
-          .relapse_rate = std::min(rate, congested(relapse(unaided * (1 - kRateTolerance))).rate)};
+          .relapse_rate = std::min(rate, congested(relapse(unaided * (1 - tolerance_))).rate)};
 }
 
 // By Little's law. A bag that enters meets the others only, so it sees the load of one bag fewer.
@@ -98,7 +119,7 @@ double Regimes::sustained_rate(double bags) const {
   if (!fixed_) return free;
   const double unaided =
       reaching([&](double rate) { return rate * congested(rate * others).prediction.response() / bags; });
-  return std::min(free, congested(unaided * others * (1 - kRateTolerance)).rate / others);
+  return std::min(free, congested(unaided * others * (1 - tolerance_)).rate / others);
 }
 
 Regimes::Outlook Regimes::at(double rate) const {
@@ -123,7 +144,7 @@ Regimes::Outlook Regimes::at(double rate) const {
         const State state = congested(x);
         return state.prediction.destinations.empty() ? kLargestRatio : state.rate / rate;
       },
-      relapse(most * (1 - kRateTolerance)));
+      relapse(most * (1 - tolerance_)));
   State state = congested(unaided);
   if (state.rate < rate * 0.99) state.prediction.destinations.clear();
   state.prediction.utilizations = outlook.prediction.utilizations;

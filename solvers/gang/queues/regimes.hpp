@@ -39,8 +39,10 @@ class Regimes {
   const System& system_;
   const Corrections& fitted_;
   MeanField free_;
+  double tolerance_;                ///< Of the rates that are searched for.
   std::optional<MeanField> fixed_;  ///< Without migration, where there is an aging limit.
   Limit free_limit_;                ///< Without the aging limit, where there is one.
+  double open_rate_ = 0;            ///< Up to it, the largest cluster takes in what the others cannot move.
   double capacity_;                 ///< No rate above it is stable.
 };
 

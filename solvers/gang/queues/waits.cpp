@@ -12,7 +12,8 @@
 namespace gangq::gang::solvers::queues {
 namespace {
 
-constexpr double kRateStep = 1e-3;  // For derivatives by the rate.
+constexpr double kRateStep = 1e-3;       // For derivatives by the rate.
+constexpr double kStarvationOnset = 15;  // A power of the load.
 constexpr double kRareEvent = 1e-9;
 
 /// Extends `basic`, the waits of Poisson gangs with exponential service at a multiple of the cluster's
@@ -65,7 +66,7 @@ Queueing scattered(const Cluster& cluster, double scatter, const Rules& rules, c
   const auto basic = [&](double factor) {
     // Near saturation the load is stretched, so that the gas diverges where the cluster does.
     const double fullness = std::min(1.0, factor * cluster.utilization() / cluster.reach);
-    const double stretch = std::pow(cluster.reach, -std::pow(fullness, fitted.starving));
+    const double stretch = std::pow(cluster.reach, -std::pow(fullness, kStarvationOnset));
     return overtaking_waits(cluster.scaled(factor * stretch), gas, rules.order, fitted);
   };
   return generalized(cluster, basic, rules, fitted);
@@ -97,7 +98,7 @@ Queueing any_processors(const Cluster& cluster, const Rules& rules, const Correc
     result.waits[g].mean *= ratio;
     result.waits[g].probability = std::min(1.0, result.waits[g].probability * ratio);
   }
-  result.common = fitted.episodes;
+
   return result;
 }
 
@@ -152,7 +153,7 @@ Queueing shortest_queues(const Cluster& cluster, const Rules& rules, const Corre
     wait.mean = std::lerp(calm, wait.mean, share);
     wait.probability = std::lerp(chance, wait.probability, share);
   }
-  result.common = fitted.episodes * (1 - share);
+
   return result;
 }
 
@@ -167,12 +168,11 @@ Queueing queueing_in(const Cluster& cluster, const Rules& rules, const Correctio
   const double waiting = cluster.average([&](auto g) { return result.waits[g].probability; });
   // Choosing a cluster avoids a wait that comes from a full one. At random that takes few gangs running.
   const double relevance = rules.shortest || rules.migrates ? 1 : 1 / std::sqrt(1 + cluster.running());
-  for (Wait& wait : result.waits)
-    wait.mean *= std::pow(waiting, fitted.choice * relevance * std::log(rules.choices));
+  for (Wait& wait : result.waits) wait.mean *= std::pow(waiting, relevance * std::log(rules.choices));
 
   const double conflict =
       cluster.average([&](auto g) { return conflicts_of(cluster, cluster.groups[g].tasks).probability; });
-  result.common = std::lerp(result.common, 1, std::min(1.0, conflict * conflict));
+  result.common = std::min(1.0, conflict * conflict);
   return result;
 }
 
