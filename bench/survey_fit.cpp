@@ -31,18 +31,18 @@ using Constants = std::array<double, kCount>;
 constexpr std::uint32_t kFittingSeed = 1;
 constexpr std::uint32_t kFittingSystems = 400;
 constexpr std::uint32_t kFittingClusters = 150;
-constexpr double kStudyWeight = 6;
+constexpr double kStudyWeight = 30;
 constexpr double kRateWeight = 4;   // An error in the backlog rate counts as this many in time.
 constexpr double kOutlier = 0.22;   // Errors beyond this count only logarithmically.
 constexpr double kFailure = 3;      // The error where the model finds no steady state.
 constexpr double kNoise = 0.15;     // A simulated value with this half-width counts half.
-constexpr double kShortWait = 0.2;  // Waits are compared after adding this.
+constexpr double kShortWait = 0.1;  // Waits are compared after adding this.
 constexpr double kStep = 3e-4;      // For derivatives.
 
 /// The errors of one observation: in rt or the backlog rate, in wait, in wrt over rt, in utilisation,
-/// and in the waits of the smallest and the largest gangs.
-using Errors = std::array<double, 6>;
-constexpr Errors kWeights{1, 0.3, 0.5, 0.5, 0.2, 0.2};
+/// and in the waits of the smallest, the middle and the largest gangs.
+using Errors = std::array<double, 7>;
+constexpr Errors kWeights{1, 0.3, 0.5, 0.5, 0.15, 0.15, 0.15};
 
 struct Observation {
   gang::System system;
@@ -75,6 +75,7 @@ Errors errors_of(const Observation& seen, const Constants& constants) {
           std::log(found.weighted_response() / seen.values.at("wrt")) - rt,
           8 * (found.utilizations[0] - seen.values.at("utilization.1")),
           size_error(sizes.front()),
+          size_error(sizes[sizes.size() / 2]),
           size_error(sizes.back())};
 }
 
@@ -182,10 +183,8 @@ std::vector<Observation> observe(Truth& truth) {
     index % 2 == 0 ? cluster("placement = \"random\"", "fcfs")
                    : cluster(lowest, index % 4 == 1 ? "afcfs" : "lgfs");
   }
-  for (const char* policy : {"afcfs", "lgfs"}) {
-    for (const double rate : {2.55, 2.65, 2.75, 2.85, 2.95})
-      at(study_system(policy, "none", 0.1), rate, kStudyWeight);
-  }
+  // Few of its systems have enough sizes to show the shape of the wait under migration.
+  for (const double rate : {2.65, 2.85}) at(study_system("afcfs", "grid", 0.1), rate, kStudyWeight);
   return observations;
 }
 
