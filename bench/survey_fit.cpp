@@ -32,7 +32,8 @@ constexpr std::uint32_t kFittingSeed = 1;
 constexpr std::uint32_t kFittingSystems = 400;
 constexpr std::uint32_t kFittingClusters = 150;
 constexpr double kStudyWeight = 30;
-constexpr double kRateWeight = 4;   // An error in the backlog rate counts as this many in time.
+constexpr double kRateWeight = 5;   // An error in the backlog rate counts as this many in time.
+constexpr double kLimitWeight = 3;  // About that of the errors at one rate.
 constexpr double kOutlier = 0.22;   // Errors beyond this count only logarithmically.
 constexpr double kFailure = 3;      // The error where the model finds no steady state.
 constexpr double kNoise = 0.15;     // A simulated value with this half-width counts half.
@@ -40,9 +41,9 @@ constexpr double kShortWait = 0.1;  // Waits are compared after adding this.
 constexpr double kStep = 3e-4;      // For derivatives.
 
 /// The errors of one observation: in rt or the backlog rate, in wait, in wrt over rt, in utilisation,
-/// and in the waits of the smallest, the middle and the largest gangs.
-using Errors = std::array<double, 7>;
-constexpr Errors kWeights{1, 0.3, 0.5, 0.5, 0.15, 0.15, 0.15};
+/// in the waits of the smallest, the middle and the largest gangs, and in rt.p95 over rt.
+using Errors = std::array<double, 8>;
+constexpr Errors kWeights{1, 0.3, 0.5, 0.5, 0.15, 0.15, 0.15, 0.5};
 
 struct Observation {
   gang::System system;
@@ -76,7 +77,10 @@ Errors errors_of(const Observation& seen, const Constants& constants) {
           8 * (found.utilizations[0] - seen.values.at("utilization.1")),
           size_error(sizes.front()),
           size_error(sizes[sizes.size() / 2]),
-          size_error(sizes.back())};
+          size_error(sizes.back()),
+          std::log(queueing::quantile_of(found.survival(), 0.95, found.response(), 1e-7) /
+                   seen.values.at("rt.p95")) -
+              rt};
 }
 
 /// A function with the derivatives of errors_of. For a backlog rate it needs no search for a root.
@@ -161,7 +165,7 @@ std::vector<Observation> observe(Truth& truth) {
   const auto backlog = [&](Specimen& specimen) {
     const Truth::Backlog limit = truth.backlog(specimen);
     specimen.system.backlog_slowdown = limit.slowdown;
-    observations.push_back({specimen.system, limit.rate});
+    observations.push_back({specimen.system, limit.rate, {}, kLimitWeight});
     return limit.rate;
   };
   for (std::uint32_t index = 0; index < kFittingSystems; ++index) {
@@ -183,8 +187,10 @@ std::vector<Observation> observe(Truth& truth) {
     index % 2 == 0 ? cluster("placement = \"random\"", "fcfs")
                    : cluster(lowest, index % 4 == 1 ? "afcfs" : "lgfs");
   }
-  // Few of its systems have enough sizes to show the shape of the wait under migration.
-  for (const double rate : {2.65, 2.85}) at(study_system("afcfs", "grid", 0.1), rate, kStudyWeight);
+  for (const double rate : {2.65, 2.85}) {
+    for (const char* policy : {"afcfs", "lgfs"}) at(study_system(policy, "none", 0.1), rate, kStudyWeight);
+    at(study_system("afcfs", "grid", 0.1), rate, kStudyWeight);
+  }
   return observations;
 }
 

@@ -6,50 +6,51 @@ namespace gangq::gang::solvers::queues {
 /// and bench_survey_fit rewrites the values here.
 struct Corrections {
   // Policies that overtake.
-  double seniority = 0.0809;
-  double clumping = 1.47;
-  double repeats = 0.105;
-  double drift = 1.17;
-  double drift_depth = 0.8;
-  double drift_scatter = 2.27;
+  double seniority = 0.0791;
+  double outranked = 0.963;
+  double clumping = 1.64;
+  double repeats = 0.53;
+  double drift = 1.25;
+  double drift_depth = 0.906;
+  double drift_scatter = 2.42;
   // Strict FCFS.
-  double front_regular = 0.23;
-  double front_sizes = 0.216;
-  double apart = 0.0726;
-  double apart_bags = 0.0482;
-  double apart_regular = 0.0215;
-  double apart_lowest = 1.85;
-  double apart_choice = 0.568;
-  double chains = 0.292;
-  double chains_single = 0.0407;
+  double front_regular = 0.211;
+  double front_sizes = 0.213;
+  double apart = 0.0712;
+  double apart_bags = 0.0497;
+  double apart_regular = 0.022;
+  double apart_lowest = 1.84;
+  double apart_choice = 0.469;
+  double chains = 0.291;
+  double chains_single = 0.041;
   // Shortest queues.
-  double evenness = 1.58;
-  double evenness_size = 2.05;
-  double even_queues = 0.0972;
-  double lowest_runs = 0.615;
-  double lowest_wide = 0.807;
-  double lowest_mean = 0.323;
-  double lowest_size = 0.2;
-  double calm = 0.526;
-  double tip = 2.06;
-  double tip_crowding = 2.17;
-  double tip_backlog = 1.2;
-  double tip_size = 0.16;
-  double tip_scale = 3.26;
-  double tip_choice = 0.234;
+  double evenness = 1.61;
+  double evenness_size = 2.31;
+  double even_queues = 0.21;
+  double lowest_runs = 0.715;
+  double lowest_wide = 0.871;
+  double lowest_mean = 0.247;
+  double lowest_size = 0.267;
+  double calm = 0.485;
+  double tip = 2.69;
+  double tip_crowding = 2.33;
+  double tip_backlog = 1.08;
+  double tip_size = 0.241;
+  double tip_scale = 3.81;
+  double tip_choice = 0.207;
   // Bags, service times and routing.
-  double variability = 0.395;
-  double regularity = 0.476;
-  double lockstep = 0.0753;
-  double bunching = 1.13;
-  double choice_line = 1.34;
+  double variability = 0.524;
+  double regularity = 0.215;
+  double lockstep = 0.147;
+  double bunching = 0.522;
+  double choice_line = 1.52;
   // Migration.
-  double favoured = 2.2;
-  double stuck_size = 0.376;
-  double stuck_choice = 0.726;
-  double divided = 1.4;
-  double spill = 0.371;
-  double aging = 1.58;
+  double favoured = 2.31;
+  double stuck_size = 0.36;
+  double stuck_choice = 0.723;
+  double divided = 1.39;
+  double spill = 0.372;
+  double aging = 1.41;
 };
 
 }  // namespace gangq::gang::solvers::queues

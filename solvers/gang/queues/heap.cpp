@@ -119,7 +119,7 @@ Waits Heap::waits(double factor) const {
     const double service = conflicts_of(cluster_, cluster_.groups[g].tasks).service;
     waits.push_back({.mean = service * (1 / chance - 1),
                      .probability = 1 - chance,
-                     .spread = std::pow(chance, fitted_.regularity),
+                     .spread = std::pow(chance, fitted_.regularity * looseness_),
                      .looseness = looseness_ * (1 - chance)});
   }
   return waits;

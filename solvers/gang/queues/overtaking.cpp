@@ -69,7 +69,7 @@ struct Rank {
 /// In order of age, a gang gains on those that wait less than it does.
 Rank rank_of(const Cluster& cluster, const std::vector<double>& odds, const Opening& opening,
              std::size_t tagged, Rules::Order order, double looseness, const Corrections& fitted) {
-  const double outranked = std::sqrt(looseness);
+  const double outranked = std::min(1.0, fitted.outranked * std::sqrt(looseness));
   Rank rank;
   for (std::size_t g = 0; g < odds.size(); ++g) {
     const double share = opening.closing[g] / opening.total_closing;
@@ -121,7 +121,7 @@ Waits overtaking_waits(const Cluster& cluster, HardCore& gas, Rules::Order order
     wait.mean = odds[k] * (wait.probability / won * std::exp(wait.looseness * clumping) + drift);
     // The gas gives every size its share of the idle processors, but these gangs take theirs first.
     if (order == Rules::Order::smallest) wait.mean *= std::exp(-fitted.favoured * rank.overtakes);
-    wait.spread = std::pow(std::min(1.0, won / opening.total_closing), fitted.regularity);
+    wait.spread = std::pow(std::min(1.0, won / opening.total_closing), fitted.regularity * wait.looseness);
   }
   return waits;
 }

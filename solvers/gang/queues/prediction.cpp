@@ -159,6 +159,17 @@ double Prediction::largest_service() const {
   return sum;
 }
 
+std::function<double(double)> Prediction::survival() const {
+  std::vector<std::pair<double, std::function<double(double)>>> distributions;
+  distributions.reserve(destinations.size());
+  for (const Destination& to : destinations) distributions.emplace_back(to.share, to.response.distribution());
+  return [distributions = std::move(distributions)](double time) {
+    double done = 0;
+    for (const auto& [share, distribution] : distributions) done += share * distribution(time);
+    return 1 - done;
+  };
+}
+
 MeanField::MeanField(System system) : system_(std::move(system)) {
   system_.bags().rate = 1;
   reaches_ = reaches_of(system_, rules_of(system_, true));

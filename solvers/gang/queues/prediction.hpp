@@ -1,6 +1,7 @@
 #pragma once
 // The mean-field model of a whole system: routing, restarts and migration around the model of one cluster.
 
+#include <functional>
 #include <vector>
 
 #include "gangq/models/gang/size_groups.hpp"
@@ -35,6 +36,8 @@ struct Prediction {
   [[nodiscard]] double wait() const;
   [[nodiscard]] double wait(SizeGroup sizes) const;
   [[nodiscard]] double largest_service() const;
+  /// P(response time > t).
+  [[nodiscard]] std::function<double(double)> survival() const;
 };
 
 /// The model of one system, with migration unhindered by an aging limit.

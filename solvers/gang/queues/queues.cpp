@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include <fmt/core.h>
 
@@ -37,16 +36,7 @@ std::vector<Row> rows_of(const System& system, const RunSettings& run, const Pre
   for (const SizeGroup& sizes : size_groups(system.bags().tasks().values)) {
     add("wait.size." + sizes.name(), prediction.wait(sizes));
   }
-  std::vector<std::function<double(double)>> distributions;
-  for (std::size_t d = 0; !run.percentiles.empty() && d < prediction.destinations.size(); ++d) {
-    distributions.push_back(prediction.destinations[d].response.distribution());
-  }
-  const auto survival = [&](double time) {
-    double done = 0;
-    for (std::size_t d = 0; d < distributions.size(); ++d)
-      done += prediction.destinations[d].share * distributions[d](time);
-    return 1 - done;
-  };
+  const queueing::Function survival = run.percentiles.empty() ? nullptr : prediction.survival();
   for (const double percent : run.percentiles) {
     if (percent > kHighestPercentile) {
       decline(percentile_name("rt", percent),
