@@ -22,7 +22,7 @@ int least_size(int range) { return range < kExactSizes ? range : kExactSizes << 
 }  // namespace
 
 WaitLists::WaitLists(int processors, int clusters)
-    : lists_(processors), shelves_(std::size_t{kSizeRanges} * (clusters + 1)) {}
+    : lists_(processors), in_use_(processors), shelves_(std::size_t{kSizeRanges} * (clusters + 1)) {}
 
 void WaitLists::add(Job& job, int blocked) {
   if (unused_ids_.empty()) {
@@ -33,20 +33,34 @@ void WaitLists::add(Job& job, int blocked) {
   const int id = job.slot = unused_ids_.back();
   unused_ids_.pop_back();
   ++count_;
-  for (const int processor : job.at) lists_[processor].push_back(id);
+  if (unlisted_ != nullptr) list();
+  unlisted_ = &job;
   const int shelf = (job.spread ? 0 : job.cluster + 1) * kSizeRanges + size_range(job.tasks);
   waiters_[id] = {&job, job.order, job.tasks, job.tasks, shelf, waiters_[id].noticed};
   counters_[id] = {blocked, job.tasks};
   if (blocked < counters_[id].alarm) notice(id);
 }
 
+void WaitLists::list() {
+  for (const int processor : unlisted_->at) {
+    lists_[processor].push_back(unlisted_->slot);
+    in_use_[processor] = 1;
+  }
+  unlisted_ = nullptr;
+}
+
 void WaitLists::remove(const Job& job) {
   const int id = job.slot;
-  for (const int processor : job.at) prefetch(processor);
-  for (const int processor : job.at) {
-    auto& list = lists_[processor];
-    *std::ranges::find(list, id) = list.back();
-    list.pop_back();
+  if (unlisted_ == &job) {
+    unlisted_ = nullptr;
+  } else {
+    for (const int processor : job.at) prefetch(processor);
+    for (const int processor : job.at) {
+      auto& ids = lists_[processor];
+      *std::ranges::find(ids, id) = ids.back();
+      ids.pop_back();
+      in_use_[processor] = ids.empty() ? 0 : 1;
+    }
   }
   waiters_[id].tasks = waiters_[id].filed = 0;
   unused_ids_.push_back(id);

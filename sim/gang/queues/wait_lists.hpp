@@ -24,15 +24,15 @@ class WaitLists {
   [[gnu::noinline]] void remove(const Job& job);
 
   [[gnu::always_inline]] void prefetch(int processor) const {
-    if (count_ > 0) __builtin_prefetch(&lists_[processor]);
+    if (in_use_[processor] != 0) __builtin_prefetch(&lists_[processor]);
   }
 
   void block(int processor) {
-    if (count_ == 0) return;
+    if (!has_list(processor)) return;
     for (const int id : lists_[processor]) ++counters_[id].blocked;
   }
   void unblock(int processor) {
-    if (count_ == 0) return;
+    if (!has_list(processor)) return;
     for (const int id : lists_[processor]) {
       if (--counters_[id].blocked < counters_[id].alarm) notice(id);
     }
@@ -81,13 +81,20 @@ class WaitLists {
     bool active = false;
   };
 
+  bool has_list(int processor) {
+    if (unlisted_ != nullptr) list();
+    return in_use_[processor] != 0;
+  }
+  [[gnu::noinline]] void list();
   [[gnu::noinline]] void notice(int id);
   void file(int id);
   void file_noticed();
   void search(Shelf& shelf, const std::function<bool(const Job&)>& feasible, int most, Key& best);
 
   int count_ = 0;
+  const Job* unlisted_ = nullptr;  // The newest gang, which mostly migrates before `lists_` is read.
   std::vector<List> lists_;
+  std::vector<std::uint8_t> in_use_;  // Whether each list holds a gang. This fits in the cache.
   std::vector<Counter> counters_;
   std::vector<Waiter> waiters_;
   std::vector<int> unused_ids_;

@@ -45,6 +45,7 @@ bool WatchLists::watch(int id) {
   if (watcher.wide) std::for_each(watcher.job->at.begin() + kCopied, watcher.job->at.end(), see);
   if (latest >> 32 == 0) return false;
   watcher.next = std::exchange(posts_[static_cast<std::uint32_t>(latest)].first, id);
+  watcher.after_next = watchers_[watcher.next].next;
   return true;
 }
 
@@ -57,6 +58,7 @@ void WatchLists::search() {
       const int id = woken_[list];
       const int next = woken_[longer] = watchers_[id].next;
       __builtin_prefetch(&watchers_[next]);
+      __builtin_prefetch(&watchers_[watchers_[id].after_next]);
       longer += next != kEnd ? 1 : 0;
       if (watch(id)) continue;
       unblocked_.push_back(watchers_[id].job);

@@ -57,6 +57,7 @@ class WatchLists {
   struct alignas(64) Watcher {
     Job* job;
     int next;
+    int after_next;                       // Only for prefetching.
     bool wide;                            // It has more processors than these,
     std::array<int, kCopied> processors;  // or else the last is repeated.
   };
