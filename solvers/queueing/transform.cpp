@@ -18,11 +18,15 @@ double discounted_gamma(double shape, double scale, double s) {
   return s * scale <= -1 ? kDiverges : -std::expm1(-shape * std::log1p(s * scale)) / s;
 }
 
-/// The integral of exp(-s t) P(X > t), in pieces that double. X lies between `start` and `end`.
-double discounted_tail(const Function& log_survival, double s, double start, double end) {
+/// The integral of exp(-s t) P(X > t), over log t up to the mean and then in pieces that double.
+/// X lies between `start` and `end`.
+double discounted_tail(const Function& log_survival, double s, double start, double mean, double end) {
   const auto log_integrand = [&](double t) { return log_survival(t) - s * t; };
-  double sum = discounted(start, s);
-  for (double t = start; t < end && std::isfinite(sum); t *= 2) {
+  const double body = std::max(start, std::min(mean, 1 / std::abs(s)));
+  double sum =
+      discounted(start, s) + integrate([&](double x) { return std::exp(x + log_integrand(std::exp(x))); },
+                                       std::log(start), std::log(body), 1e-12);
+  for (double t = body; t < end && std::isfinite(sum); t *= 2) {
     const double next = std::min(2 * t, end);
     if (log_integrand((t + next) / 2) > 600) return kDiverges;
     const double piece = integrate([&](double u) { return std::exp(log_integrand(u)); }, t, next, 1e-12);
@@ -40,7 +44,7 @@ double discounted_mean(const Distribution& law, double s) {
   const auto log_survival = [&](double t) { return std::log(law.survival(t)); };
   const auto unbounded = [&](const Function& log_tail) {
     const double start = std::max(law.quantile(1e-12), 1e-12 * std::min(law.mean(), 1 / std::abs(s)));
-    return discounted_tail(log_tail, s, start, kDiverges);
+    return discounted_tail(log_tail, s, start, law.mean(), kDiverges);
   };
   return std::visit(
       Overloaded{
@@ -52,9 +56,11 @@ double discounted_mean(const Distribution& law, double s) {
           },
           [&](const D::Discrete&) { return expectation(law, [&](double t) { return discounted(t, s); }); },
           [&](const D::Uniform& d) {
-            return discounted_tail(log_survival, s, std::max(d.min, 1e-12 * d.max), d.max);
+            return discounted_tail(log_survival, s, std::max(d.min, 1e-12 * d.max), law.mean(), d.max);
           },
-          [&](const D::BoundedPareto& d) { return discounted_tail(log_survival, s, d.min, d.max); },
+          [&](const D::BoundedPareto& d) {
+            return discounted_tail(log_survival, s, d.min, law.mean(), d.max);
+          },
           [&](const D::Lognormal&) { return s < 0 ? kDiverges : unbounded(log_survival); },
           [&](const D::Weibull& d) {
             if (s < 0 && d.shape < 1) return kDiverges;

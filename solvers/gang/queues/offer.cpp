@@ -7,14 +7,30 @@
 #include <numeric>
 
 #include "gangq/solvers/gang/restarts.hpp"
+#include "gangq/solvers/queueing/numeric.hpp"
 
 namespace gangq::gang::solvers::queues {
 namespace {
 
 constexpr double kLeastSolvedProcessors = 4096;
 
+/// running_time up to a highest hit rate, from two values of it, which may each take an integral. Its
+/// inverse is taken to be quadratic in the hit rate; for exponential service it is linear.
+queueing::Function running_times(const Distribution& law, Restart restart, double highest) {
+  const double none = 1 / law.mean();
+  if (highest == 0) return [none](double) { return 1 / none; };
+  const double half = 1 / running_time(law, restart, highest / 2);
+  const double full = 1 / running_time(law, restart, highest);
+  return [=](double hit_rate) {
+    const double x = std::min(1.0, hit_rate / highest);
+    const double inverse = std::lerp(none, full, x) + 4 * x * (1 - x) * (half - std::midpoint(none, full));
+    return 1 / std::max(inverse, std::min({none, half, full}));
+  };
+}
+
 /// Each attempt of a gang that is hit counts as a start of its own.
-void add_group(Offer& offer, const Band& band, Restart restart, double hit_rate) {
+void add_group(Offer& offer, const Band& band, const std::vector<queueing::Function>& times,
+               double hit_rate) {
   const Bags& bags = offer.stream.bags;
   double service = 0;
   double square = 0;
@@ -24,7 +40,7 @@ void add_group(Offer& offer, const Band& band, Restart restart, double hit_rate)
     const Distribution& law = bags.classes[c].service;
     service += band.classes[c] * law.mean();
     square += band.classes[c] * law.moment(2);
-    running += band.classes[c] * (hit_rate > 0 ? running_time(law, restart, hit_rate) : law.mean());
+    running += band.classes[c] * times[c](hit_rate);
   }
   const int tasks = static_cast<int>(std::lround(band.tasks));
   const double attempts = 1 + hit_rate * running;
@@ -80,9 +96,12 @@ Offer offer_of(Stream stream, const Priority& priority) {
   for (const Band& band : offer.bands) work += bags.rate * gangs * band.probability * band.work;
   const bool blind = priority.placement == PriorityPlacement::random;
   const double exposure = blind ? 1 : std::pow(std::min(1.0, work / processors), 2);
-  for (const Band& band : offer.bands) {
-    add_group(offer, band, priority.restart, priority.rate * exposure * band.tasks / processors);
-  }
+  const double hits_per_task = priority.rate * exposure / processors;
+  std::vector<queueing::Function> times;
+  times.reserve(bags.classes.size());
+  for (const GangClass& of : bags.classes)
+    times.push_back(running_times(of.service, priority.restart, hits_per_task * of.tasks.max()));
+  for (const Band& band : offer.bands) add_group(offer, band, times, hits_per_task * band.tasks);
   if (priority.rate > 0) {
     const double cv = priority.service.cv();
     offer.cluster.groups.push_back({1, priority.rate, priority.service.mean(), (1 + cv * cv) / 2});
