@@ -9,7 +9,6 @@
 #include <exception>
 #include <limits>
 #include <map>
-#include <ranges>
 #include <string>
 #include <vector>
 
@@ -132,14 +131,13 @@ class Survey {
     // The relative error of a wait that is almost zero says nothing.
     if (values.at("wait") < 0.1) return;
     errors["wait"] = error_of(find_row(rows, "wait", false), values.at("wait"));
-    const auto is_size = [&](const Row& row) {
-      return row.metric.starts_with("wait.size.") && values.contains(row.metric);
-    };
-    const auto error_in = [&](auto sizes) {
-      return sizes.empty() ? kNoAnswer : error_of(&sizes.front(), values.at(sizes.front().metric));
-    };
-    errors["wait of the smallest gangs"] = error_in(rows | std::views::filter(is_size));
-    errors["wait of the largest gangs"] = error_in(rows | std::views::reverse | std::views::filter(is_size));
+    std::vector<double> by_size;
+    for (const Row& row : rows) {
+      if (row.metric.starts_with("wait.size.") && values.contains(row.metric))
+        by_size.push_back(error_of(&row, values.at(row.metric)));
+    }
+    errors["wait of the smallest gangs"] = by_size.empty() ? kNoAnswer : by_size.front();
+    errors["wait of the largest gangs"] = by_size.empty() ? kNoAnswer : by_size.back();
   }
 
   /// Holds every proved limit, verdict and value of rt against the simulation.
@@ -187,6 +185,24 @@ class Survey {
   int contradicted_ = 0;
 };
 
+void print_study_rates(Truth& truth) {
+  fmt::print(
+      "\n| policy | migration | `check.slowdown` | `backlog` | simulated |\n| --- | --- | --- | --- | --- "
+      "|\n");
+  for (const auto& [policy, migration] : {std::pair{"fcfs", "none"},
+                                          {"afcfs", "none"},
+                                          {"lgfs", "none"},
+                                          {"afcfs", "local"},
+                                          {"afcfs", "grid"}}) {
+    Specimen specimen = study_system(policy, migration, 0.1);
+    const Truth::Backlog limit = truth.backlog(specimen);
+    specimen.system.backlog_slowdown = limit.slowdown;
+    const std::vector<Row> rows = gang::solvers::check(specimen.system).rows;
+    fmt::print("| `{}` | `{}` | {:.0f} | {:.2f} | {:.2f} |\n", policy, migration, limit.slowdown,
+               std::ranges::find(rows, "backlog", &Row::method)->value.value_or(kNoAnswer), limit.rate);
+  }
+}
+
 }  // namespace
 }  // namespace gangq::survey
 
@@ -199,6 +215,7 @@ int main(int argc, char** argv) try {
   Survey survey;
   for (int index = 0; index < systems; ++index) survey.add(index, Sampler(seed, index).draw(), truth);
   survey.print();
+  print_study_rates(truth);
   return survey.sound() ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -17,7 +17,7 @@ namespace gangq::gang::solvers::queues {
 namespace {
 
 constexpr const char* kMethod = "mean-field";
-/// The survey measures this one. The 99th was up to 36% off on the study's system.
+/// The survey measures this one.
 constexpr double kHighestPercentile = 95;
 constexpr int kMostSolvedProcessors = 131'072;
 
