@@ -11,13 +11,14 @@ namespace gangq::gang::solvers {
 namespace {
 
 /// `counts` cut down to a list that a person can edit. The largest value and the commonest stay, since they
-/// decide how jobs pack, and each other value goes to the nearest of those.
+/// decide how jobs pack, and the smallest, so that its rows have the trace's names. Each other value goes to
+/// the nearest of those.
 std::map<int, std::size_t> shortened(const std::map<int, std::size_t>& counts) {
   constexpr std::size_t kMostValues = 12;
   if (counts.size() <= kMostValues) return counts;
   std::vector<std::pair<int, std::size_t>> commonest(counts.begin(), std::prev(counts.end()));
   std::ranges::stable_sort(commonest, std::greater(), &std::pair<int, std::size_t>::second);
-  std::map<int, std::size_t> kept{{counts.rbegin()->first, 0}};
+  std::map<int, std::size_t> kept{{counts.begin()->first, 0}, {counts.rbegin()->first, 0}};
   for (std::size_t place = 0; kept.size() < kMostValues; ++place) kept[commonest[place].first] = 0;
   for (const auto& [value, count] : counts) {
     auto nearest = kept.lower_bound(value);
