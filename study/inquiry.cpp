@@ -1,5 +1,6 @@
 #include "gangq/study/inquiry.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -12,6 +13,19 @@ template <typename Expected>
 Expected unwrap(Answer answer) {
   if (const auto* refusal = std::get_if<Refusal>(&answer)) throw Unsupported(refusal->why);
   return std::get<Expected>(std::move(answer));
+}
+
+/// The least of several simulated values, which is as doubtful as the most doubtful of them.
+Row least_of(const std::vector<Row>& rows) {
+  Row least = std::ranges::min(rows, {}, &Row::value);
+  least.low = std::ranges::min(rows, {}, &Row::low).low;
+  least.high = std::ranges::min(rows, {}, &Row::high).high;
+  const Row& worst = *std::ranges::max_element(rows, {}, &Row::status);
+  if (worst.status > least.status) {
+    least.status = worst.status;
+    least.note = worst.note;
+  }
+  return least;
 }
 
 }  // namespace
@@ -98,17 +112,31 @@ Simulation::Horizon Inquiry::horizon() {
 }
 
 std::vector<Row> Inquiry::measure() {
+  const auto nothing = [](const char* why) {
+    return std::vector{no_value("sustained_rate", Kind::simulation, "none", Status::unsupported, why)};
+  };
+  std::vector<Case::HeldBacklog> parts;
+  try {
+    parts = subject_.system().held_backlogs();
+  } catch (const Unsupported& refusal) {
+    return nothing(refusal.what());
+  }
   std::vector<Row> rows;
-  std::uint32_t held = 0;
-  for (const Case::HeldBacklog& level : subject_.system().held_backlogs()) {
-    Row& row = rows.emplace_back(estimate(subject_.settings().run, ++held).rows.front());
-    row.metric = fmt::format("sustained_rate.{}", level.backlog);
+  for (std::uint32_t held = 0; held < parts.size();) {
+    const std::int64_t backlog = parts[held].backlog;
+    const auto count = std::ranges::count(parts, backlog, &Case::HeldBacklog::backlog);
+    // The least of the intervals is too low if any of them is, and too high only if the slowest's is.
+    RunSettings run = subject_.settings().run;
+    if (count > 1) run.confidence = 1 - 2 * (1 - run.confidence) / static_cast<double>(count + 1);
+    std::vector<Row> rates;
+    while (std::ssize(rates) < count) {
+      const std::string& part = parts[held].part;
+      Row& rate = rates.emplace_back(estimate(run, ++held).rows.front());
+      if (!part.empty()) rate.note = part + " held alone" + (rate.note.empty() ? "" : ": ") + rate.note;
+    }
+    rows.emplace_back(least_of(rates)).metric = fmt::format("sustained_rate.{}", backlog);
   }
-  if (rows.empty()) {
-    rows.push_back(no_value("sustained_rate", Kind::simulation, "none", Status::unsupported,
-                            "this system cannot be held at a backlog"));
-  }
-  return rows;
+  return rows.empty() ? nothing("this system cannot be held at a backlog") : rows;
 }
 
 }  // namespace gangq::study

@@ -28,10 +28,11 @@ class Case {
   [[nodiscard]] virtual std::unique_ptr<Simulation> simulation() const = 0;
 
   /// For `check --measure`: simulations of the system held at growing backlogs. Each tallies the
-  /// `sustained_rate`.
+  /// `sustained_rate`. Neighbours with the same backlog are parts of the system, and the slowest counts.
   struct HeldBacklog {
     std::int64_t backlog;
     std::unique_ptr<Simulation> simulation;
+    std::string part;  ///< Empty for the whole system.
   };
   [[nodiscard]] virtual std::vector<HeldBacklog> held_backlogs() const { return {}; }
   /// The schedule that a solver planned, in models that plan ahead.

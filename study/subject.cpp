@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
+#include <mutex>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -59,25 +60,18 @@ Subject::Subject(const Scenario& scenario, Point point)
 }
 
 const Simulation& Subject::simulation(std::size_t held) const {
-  const std::scoped_lock lock(mutex_);
-  if (held > 0) {
-    if (held_.empty()) held_ = case_->held_backlogs();
-    return *held_.at(held - 1).simulation;
-  }
-  if (!simulation_) simulation_ = case_->simulation();
-  return *simulation_;
+  if (held > 0) return *held_.get([&] { return case_->held_backlogs(); }).at(held - 1).simulation;
+  return *simulation_.get([&] { return case_->simulation(); });
 }
 
 const std::string& Subject::fingerprint() const {
-  const std::scoped_lock lock(mutex_);
-  if (fingerprint_.empty()) {
+  return fingerprint_.get([&] {
     auto keys = nlohmann::json::parse(root_.resolved());
     for (const char* presentation : {"title", "plot", "validate"}) keys.erase(presentation);
     std::string identity = keys.dump() + program_digest();
     for (const std::filesystem::path& file : root_.files()) identity += file_digest(file);
-    fingerprint_ = digest_of(identity);
-  }
-  return fingerprint_;
+    return digest_of(identity);
+  });
 }
 
 const std::string& program_digest() {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "gangq/models/scenario/scenario.hpp"
 #include "gangq/study/model.hpp"
+#include "gangq/study/once.hpp"
 
 namespace gangq::study {
 
@@ -37,10 +37,9 @@ class Subject {
   Settings settings_;
   std::unique_ptr<Case> case_;
 
-  mutable std::mutex mutex_;
-  mutable std::unique_ptr<Simulation> simulation_;
-  mutable std::vector<Case::HeldBacklog> held_;
-  mutable std::string fingerprint_;
+  Once<std::unique_ptr<Simulation>> simulation_;
+  Once<std::vector<Case::HeldBacklog>> held_;
+  Once<std::string> fingerprint_;
 };
 
 /// A digest of the running program. It changes with every build that could change a result.

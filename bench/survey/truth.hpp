@@ -172,16 +172,11 @@ class Truth {
   double minor_rate(const Specimen& specimen, double held) {
     const gang::System& system = specimen.system;
     double least = std::numeric_limits<double>::infinity();
-    if (!gang::solvers::has_fixed_split(system) || system.scheduler.migration == gang::Migration::grid)
-      return least;
+    if (!gang::solvers::has_separate_clusters(system)) return least;
     for (const gang::solvers::Stream& stream : gang::solvers::split(system)) {
       if (stream.share > kMinorShare || !stream.independent) continue;
       const Values values = remember(fmt::format("{}cluster {}", specimen.scenario, stream.cluster), [&] {
-        gang::System alone = system;
-        alone.clusters = {stream.processors};
-        alone.workload = stream.bags;
-        alone.dispatch.routing = gang::Routing::random;
-        alone.priority.rate = gang::solvers::priority_rate_per_cluster(system);
+        const gang::System alone = gang::solvers::alone(system, stream);
         return Values{{"rate", settled_rate(alone, held * largest_service(system.bags()))}};
       });
       least = std::min(least, values.at("rate") / stream.share);

@@ -68,7 +68,7 @@ Replication GangSimulation::run(RunRequest request, Observer* observer) const {
                                                                     : run_on_many(setup);
   if (held) {
     std::erase_if(run.tallies, [](const Tally& tally) { return tally.metric != "throughput"; });
-    for (Tally& tally : run.tallies) tally.metric = "sustained_rate";
+    for (Tally& tally : run.tallies) tally = {"sustained_rate", tally.sum / options_.share, tally.weight};
     run.samples.clear();
   }
   return run;

@@ -17,6 +17,7 @@ class GangSimulation final : public Simulation {
     /// Where positive, arrivals keep that many bags in the system, as HeldBacklog says.
     /// The run then tallies the `sustained_rate`.
     std::int64_t held_backlog = 0;
+    double share = 1;               ///< Of a larger system's bags, for which `sustained_rate` then stands.
     std::string infinite_variance;  ///< See Traits.
   };
 

@@ -124,6 +124,21 @@ bool has_fixed_split(const System& system) {
   return system.dispatch.routing != Routing::least_loaded || system.clusters.size() == 1;
 }
 
+bool has_separate_clusters(const System& system) {
+  return has_fixed_split(system) && system.scheduler.migration != Migration::grid;
+}
+
+System alone(const System& system, const Stream& stream, int count) {
+  System part = system;
+  part.clusters.assign(count, stream.processors);
+  part.workload = stream.bags;
+  part.bags().rate *= count;
+  part.dispatch.routing = Routing::random;
+  part.dispatch.up_to = {};
+  part.priority.rate = count * priority_rate_per_cluster(system);
+  return part;
+}
+
 double priority_rate_per_cluster(const System& system) {
   return system.priority.rate / system.clusters.size();
 }

@@ -27,6 +27,12 @@ std::vector<Stream> split(const System& system, std::vector<double> weights = {}
 /// Whether each bag's cluster is chosen without a look at the state.
 bool has_fixed_split(const System& system);
 
+/// Whether nothing that happens in one cluster affects another.
+bool has_separate_clusters(const System& system);
+
+/// A system of `count` clusters like the stream's, each with its bags and its priority jobs.
+System alone(const System& system, const Stream& stream, int count = 1);
+
 /// The rate at which priority jobs reach each cluster, and the processors that they keep busy there.
 double priority_rate_per_cluster(const System& system);
 double priority_load_per_cluster(const System& system);

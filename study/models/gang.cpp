@@ -1,12 +1,12 @@
 // The model `gang`: bags of gangs on clusters.
 #include <memory>
-#include <utility>
 
 #include "gangq/models/gang/system.hpp"
 #include "gangq/models/gang/trace/read_trace.hpp"
 #include "gangq/sim/gang/policy.hpp"
 #include "gangq/sim/gang/simulation.hpp"
 #include "gangq/solvers/gang/solvers.hpp"
+#include "gangq/study/models/gang_backlogs.hpp"
 #include "gangq/study/models/models.hpp"
 
 namespace gangq::study {
@@ -23,23 +23,12 @@ class GangCase final : public Case {
   }
 
   [[nodiscard]] std::unique_ptr<Simulation> simulation() const override {
-    return simulation({.infinite_variance = replays() ? "" : gang::solvers::infinite_variance(system_)});
+    return std::make_unique<gang::sim::GangSimulation>(
+        system_, gang::sim::GangSimulation::Options{.infinite_variance = gang::solvers::infinite_variance(system_)});
   }
 
-  // From about two tasks per processor to a few hundred, in round numbers of bags.
   [[nodiscard]] std::vector<HeldBacklog> held_backlogs() const override {
-    std::vector<HeldBacklog> levels;
-    if (replays()) return levels;
-    const std::int64_t least = gang::sim::bags_for_queues_of(system_, 1);
-    const std::int64_t most = gang::sim::bags_for_queues_of(system_, 300);
-    for (std::int64_t decade = 1; decade <= most; decade *= 10) {
-      for (const std::int64_t backlog : {decade, 3 * decade}) {
-        if (backlog >= std::min(least, most / 10) && backlog <= most) {
-          levels.push_back({backlog, simulation({.held_backlog = backlog})});
-        }
-      }
-    }
-    return levels;
+    return replays() ? std::vector<HeldBacklog>{} : held_gang_backlogs(system_);
   }
 
   [[nodiscard]] std::vector<std::string> notices() const override {
@@ -51,9 +40,6 @@ class GangCase final : public Case {
 
  private:
   [[nodiscard]] bool replays() const { return system_.replay() != nullptr; }
-  [[nodiscard]] std::unique_ptr<Simulation> simulation(gang::sim::GangSimulation::Options options) const {
-    return std::make_unique<gang::sim::GangSimulation>(system_, std::move(options));
-  }
 
   gang::System system_;
 };
