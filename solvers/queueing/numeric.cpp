@@ -25,7 +25,7 @@ gsl_function for_gsl(const Function& f) {
 double find_root(const Function& f, double low, double high, double tolerance) {
   const double at_low = f(low);
   const double at_high = f(high);
-  if (at_low == 0 || at_high == 0 || (at_low < 0) == (at_high < 0)) {
+  if (low >= high || at_low == 0 || at_high == 0 || (at_low < 0) == (at_high < 0)) {
     return std::abs(at_low) <= std::abs(at_high) ? low : high;
   }
   const Function with_ends = [&](double x) { return x == low ? at_low : x == high ? at_high : f(x); };

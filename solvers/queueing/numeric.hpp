@@ -10,7 +10,8 @@ namespace gangq::queueing {
 using Function = std::function<double(double)>;
 
 /// A root of `f` in [low, high], to the relative `tolerance` (Brent's method). `f` must be finite.
-/// Where it has one sign at both ends, this is the end at which it is nearer to zero.
+/// Where it has one sign at both ends, or rounding has closed the range, this is the end at which it is
+/// nearer to zero.
 double find_root(const Function& f, double low, double high, double tolerance = 1e-12);
 
 /// The integral of `f` from `low` to `high`, which may be infinite. An infinite range is resolved best

@@ -171,7 +171,8 @@ BagTime bag_time(const Pool& pool, const ServiceTable& table, const Waits& waits
   for (std::size_t i = 0; i < pool.lots.size(); ++i) {
     const Lot& lot = pool.lots[i];
     const double own = wait + waits.extra[i];
-    if (own > 0 && waits.delayed[i] > 0) delay += lot.probability * own / wait * own / waits.delayed[i];
+    if (wait > 0 && own > 0 && waits.delayed[i] > 0)
+      delay += lot.probability * own / wait * own / waits.delayed[i];
     extra_by_tasks += lot.probability * lot.size / size * waits.extra[i];
   }
   BagTime time;

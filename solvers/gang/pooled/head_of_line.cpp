@@ -226,16 +226,22 @@ class PoissonEquation {
   }
 
   [[nodiscard]] std::optional<Solution> solve(const Column& reward, double tolerance) const {
-    Column h = Column::Zero(cols());
+    Column unknowns = Column::Zero(cols());
     const auto entries = 8 * cols() + unblocks_.nonZeros() + drain_.nonZeros() + burst_.nonZeros();
-    auto steps = std::min(kMostKrylovSteps, static_cast<Eigen::Index>(kMostKrylovEntries / entries));
-    double error = 1e-3 * tolerance;
-    Eigen::internal::bicgstab(*this, over_burst(reward), h, Eigen::IdentityPreconditioner(), steps, error);
-    const double gain = std::exchange(h(0), 0);
-    // Whatever h is, the true gain lies between the least and the greatest entry of this vector.
-    const Column gains = reward + after_turn(h) - h;
-    if (!((gains.array() - gain).abs() <= tolerance * gain).all()) return std::nullopt;
-    return Solution{gain, h};
+    auto steps_left = std::min(kMostKrylovSteps, static_cast<Eigen::Index>(kMostKrylovEntries / entries));
+    // A small residual over all states may still be too large in one of them.
+    for (double error : {1e-3 * tolerance, 1e-6 * tolerance}) {
+      Eigen::Index steps = steps_left;
+      Eigen::internal::bicgstab(*this, over_burst(reward), unknowns, Eigen::IdentityPreconditioner(), steps,
+                                error);
+      steps_left -= steps;
+      Column h = unknowns;
+      const double gain = std::exchange(h(0), 0);
+      // Whatever h is, the true gain lies between the least and the greatest entry of this vector.
+      const Column gains = reward + after_turn(h) - h;
+      if (((gains.array() - gain).abs() <= tolerance * gain).all()) return Solution{gain, h};
+    }
+    return std::nullopt;
   }
 
  private:

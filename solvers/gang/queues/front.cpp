@@ -131,8 +131,9 @@ class Front {
       const double square = overlap * (1 + (tasks - 1) * (cover - 1) / (processors - 1));
       const double deviation = std::sqrt(std::clamp(square - overlap * overlap, 0.0, tasks * tasks));
       const double gained = std::max(0.0, tasks - overlap);
-      for (const double offset : {-std::min(deviation, gained), std::min(deviation, gained)})
-        add_step(flow, node, clear, cover + gained + offset, rate * shares_[g] * (1 - clear[g]) / 2);
+      const double offset = std::min(deviation, gained);
+      for (const double rise : {gained - offset, gained + offset})
+        add_step(flow, node, clear, cover + rise, rate * shares_[g] * (1 - clear[g]) / 2);
     }
     return flow;
   }

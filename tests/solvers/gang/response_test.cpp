@@ -179,6 +179,12 @@ TEST_CASE("A cluster that almost no bag fits hardly changes least-loaded routing
   CHECK(limit_of(system, "backlog") == Approx(without).epsilon(0.01));
 }
 
+TEST_CASE("Percentiles are those of the service time where waits are too rare for a double") {
+  const System system =
+      pooled_system({540}, Counts::uniform(2, 4), std::pow(10.0, GENERATE(range(-6, 2))), {}, "easy");
+  CHECK(value_of(solvers::solve(system, {}), "rt.p95") == Approx(std::log(20)).epsilon(0.01));
+}
+
 TEST_CASE("A profile whose peak is past the capacity builds a backlog each period") {
   System system = pooled_system({16}, Counts::uniform(1, 4), 4);
   system.bags().profile = Profile{100, {0, 0.8, 2.4, 0.8}};

@@ -14,6 +14,7 @@ TEST_CASE("Roots, integrals and quantiles") {
   const auto square_less_two = [](double x) { return x * x - 2; };
   CHECK(find_root(square_less_two, 0, 5) == Approx(std::numbers::sqrt2).epsilon(1e-11));
   CHECK(find_root(square_less_two, 2, 5) == 2);
+  CHECK(find_root(square_less_two, 1.5, 1.4) == 1.4);
   CHECK(integrate([](double x) { return x * std::exp(-x); }, 0, std::numeric_limits<double>::infinity()) ==
         Approx(1));
   const auto half_exponential = [](double t) { return std::exp(-t) / 2; };
