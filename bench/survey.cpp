@@ -14,6 +14,7 @@
 
 #include <fmt/core.h>
 
+#include "gangq/solvers/gang/groundwork.hpp"
 #include "gangq/solvers/gang/solvers.hpp"
 #include "survey/truth.hpp"
 
@@ -73,8 +74,9 @@ class Survey {
     const double rate = system.bags().rate = specimen.load * limit.rate;
     const Values values = truth.at(specimen, rate);
     const std::clock_t start = std::clock();
-    const Assessment assessment = gang::solvers::check(system);
-    const std::vector<Row> rows = gang::solvers::solve(system, {.percentiles = {95}});
+    const gang::solvers::Groundwork groundwork(system);
+    const Assessment assessment = gang::solvers::check(groundwork);
+    const std::vector<Row> rows = gang::solvers::solve(groundwork, {.percentiles = {95}});
     std::map<std::string, double> errors{
         {"seconds", static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC}};
 

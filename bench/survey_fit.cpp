@@ -58,7 +58,7 @@ struct Observation {
 Errors errors_of(const Observation& seen, const Constants& constants) {
   const auto fitted = std::bit_cast<queues::Corrections>(constants);
   if (seen.values.empty())
-    return {kRateWeight * std::log(queues::backlog(seen.system, fitted).rate / seen.rate)};
+    return {kRateWeight * std::log(queues::Regimes(seen.system, fitted).limit().rate / seen.rate)};
   const queues::Prediction found = seen.model.at(seen.rate, false, fitted);
   if (found.destinations.empty()) return {kFailure};
   const double rt = std::log(found.response() / seen.values.at("rt"));

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
+#include "gangq/models/once.hpp"
 #include "gangq/models/scenario/scenario.hpp"
 #include "gangq/study/model.hpp"
-#include "gangq/study/once.hpp"
 
 namespace gangq::study {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "gangq/solvers/gang/pooled/approximation.hpp"
+#include "gangq/solvers/gang/groundwork.hpp"
 #include "gangq/solvers/gang/queues/queues.hpp"
 #include "gangq/solvers/gang/solvers.hpp"
 #include "gangq/solvers/gang/stability/limits.hpp"
@@ -56,16 +56,17 @@ std::string regimes(const queues::Limit& limit) {
       *limit.uncongested_rate, relapse);
 }
 
-Limit backlog_limit(const System& system, const pooled::Throughputs& exact, const Limit& ceiling) {
+Limit backlog_limit(const Groundwork& groundwork, const Limit& ceiling) {
+  const System& system = groundwork.system();
   Limit limit{"backlog", Kind::approximation};
   if (!has_known_policy(system)) {
     limit.note = fmt::format("there is no model of policy \"{}\"", system.scheduler.policy);
   } else if (system.dispatch.placement == Placement::pooled) {
-    const Balance found = pooled::Approximation(system, exact).backlog();
+    const Balance found = groundwork.pools().backlog();
     limit.rate = found.rate;
     limit.cluster = found.cluster;
   } else if (limit.note = queues::unsupported(system); limit.note.empty()) {
-    const queues::Limit found = queues::backlog(system);
+    const queues::Limit found = groundwork.regimes().limit();
     limit.rate = found.rate;
     limit.cluster = found.cluster;
     limit.note = regimes(found);
@@ -129,15 +130,17 @@ std::string warnings(const std::vector<Limit>& limits) {
 
 }  // namespace
 
-Assessment check(const System& system) {
+Assessment check(const System& system) { return check(Groundwork(system)); }
+
+Assessment check(const Groundwork& groundwork) {
+  const System& system = groundwork.system();
   if (const Replay* replay = system.replay()) return assess_trace(system, *replay);
   std::vector<Limit> limits = upper_limits(system);
   const std::optional<Verdict> swamped = priority_overload(system);
   if (!swamped && *ceiling_of(limits).rate > 0) {
-    const pooled::Throughputs exact = exact_throughputs(system);
-    if (auto limit = saturated_limit(system, exact)) limits.push_back(std::move(*limit));
+    if (auto limit = saturated_limit(system, groundwork.throughputs())) limits.push_back(std::move(*limit));
     if (auto limit = drift_limit(system)) limits.push_back(std::move(*limit));
-    limits.push_back(backlog_limit(system, exact, ceiling_of(limits)));
+    limits.push_back(backlog_limit(groundwork, ceiling_of(limits)));
   }
   Assessment assessment{.verdict = swamped ? *swamped : judge(system, limits)};
   if (assessment.verdict.verdict != Stability::unstable) assessment.verdict.reason += warnings(limits);

@@ -31,11 +31,7 @@ struct Solved {
 
 double per_gang(const Bags& bags, const Cost& of) { return cost_per_bag(bags, 0, of) / bags.gangs.mean(); }
 
-double mean_work(const Bags& bags) {
-  return per_gang(bags, [](const Distribution& service, int tasks, int /*processors*/) {
-    return tasks * service.mean();
-  });
-}
+double mean_work(const Bags& bags) { return per_gang(bags, gang_work); }
 
 /// A bag of one gang takes its wait and its service time.
 Solved with_single_gang_times(Solved solved, const Bags& bags) {

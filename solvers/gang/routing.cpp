@@ -52,6 +52,7 @@ std::vector<GangClass> reweighted(const std::vector<GangClass>& classes,
     for (std::size_t i = 0; i < of.tasks.values.size(); ++i) {
       const auto factor = factors.lower_bound(of.tasks.values[i]);
       if (factor == factors.end()) break;
+      if (factor->second == 0) continue;
       part.tasks.values.push_back(of.tasks.values[i]);
       part.tasks.probabilities.push_back(of.tasks.probabilities[i] * factor->second);
       part.probability += part.tasks.probabilities.back();
@@ -67,16 +68,17 @@ std::vector<GangClass> reweighted(const std::vector<GangClass>& classes,
 }
 
 /// Goes up the cluster sizes. With F the probability that a gang fits a size, a bag of g gangs first fits
-/// it with probability F^g less the same for the size before, and is then shared by the clusters from it up.
-std::vector<Stream> split_by_fit(const System& system, const std::vector<double>& weights) {
+/// it with probability F^g less the same for the size before, and is on offer from then until it is taken.
+std::vector<Stream> split_by_fit(const System& system, const Takes& takes) {
   const Bags& bags = system.bags();
   const Counts tasks = bags.tasks();
   std::map<int, std::vector<int>> by_size;
   for (int c = 0; c < std::ssize(system.clusters); ++c) by_size[system.clusters[c]].push_back(c);
 
   std::vector<Stream> streams;
-  std::vector<double> bags_per_weight(bags.gangs.values.size());
-  std::map<int, double> gangs_per_weight;  // By the first cluster size that a gang fits.
+  std::vector<double> bags_on_offer(bags.gangs.values.size());
+  std::map<int, double> gangs_on_offer;  // By the first cluster size that a gang fits.
+  double room = system.processors();     // In the clusters from this size up.
   double fits = 0;
   std::size_t next = 0;
   for (const auto& [size, clusters] : by_size) {
@@ -84,29 +86,32 @@ std::vector<Stream> split_by_fit(const System& system, const std::vector<double>
     while (next < tasks.values.size() && tasks.values[next] <= size) fits += tasks.probabilities[next++];
     if (next == tasks.values.size()) fits = 1;
     if (fits > fitted) {
-      double sharing = 0;
-      for (std::size_t c = 0; c < weights.size(); ++c) sharing += system.clusters[c] >= size ? weights[c] : 0;
       double mates_fit = 0;  // E[g F^(g-1)]: the gangs of a bag, each counted where all its mates fit.
       double mates_fitted = 0;
-      for (std::size_t i = 0; i < bags_per_weight.size(); ++i) {
+      for (std::size_t i = 0; i < bags_on_offer.size(); ++i) {
         const int g = bags.gangs.values[i];
-        const double p = bags.gangs.probabilities[i] / sharing;
-        bags_per_weight[i] += p * (std::pow(fits, g) - std::pow(fitted, g));
+        const double p = bags.gangs.probabilities[i];
+        bags_on_offer[i] += p * (std::pow(fits, g) - std::pow(fitted, g));
         mates_fit += p * g * std::pow(fits, g - 1);
         mates_fitted += p * g * std::pow(fitted, g - 1);
       }
-      for (auto& [smaller, count] : gangs_per_weight) count += mates_fit - mates_fitted;
-      gangs_per_weight[size] = mates_fit;
+      for (auto& [smaller, count] : gangs_on_offer) count += mates_fit - mates_fitted;
+      gangs_on_offer[size] = mates_fit;
     }
+    const auto alike = static_cast<double>(clusters.size());
+    const double take = takes.empty() ? alike * size / room : takes.at(size);
+    room -= alike * size;
+    std::vector<double> arrivals = bags_on_offer;
+    for (double& p : arrivals) p *= take / alike;
     for (const int cluster : clusters) {
-      std::vector<double> arrivals = bags_per_weight;
-      for (double& p : arrivals) p *= weights[cluster];
       Stream stream = stream_of(system, cluster, arrivals);
       if (stream.share == 0) continue;
-      stream.bags.classes = reweighted(bags.classes, gangs_per_weight);
-      stream.independent = gangs_per_weight.size() == 1 || bags.gangs.max() == 1;
+      stream.bags.classes = reweighted(bags.classes, gangs_on_offer);
+      stream.independent = gangs_on_offer.size() == 1 || bags.gangs.max() == 1;
       streams.push_back(std::move(stream));
     }
+    for (double& p : bags_on_offer) p *= 1 - take;
+    for (auto& [first, count] : gangs_on_offer) count *= 1 - take;
   }
   std::ranges::sort(streams, {}, &Stream::cluster);
   return streams;
@@ -114,10 +119,8 @@ std::vector<Stream> split_by_fit(const System& system, const std::vector<double>
 
 }  // namespace
 
-std::vector<Stream> split(const System& system, std::vector<double> weights) {
-  if (system.dispatch.routing == Routing::by_gangs) return split_by_gangs(system);
-  if (weights.empty()) weights.assign(system.clusters.begin(), system.clusters.end());
-  return split_by_fit(system, weights);
+std::vector<Stream> split(const System& system, const Takes& takes) {
+  return system.dispatch.routing == Routing::by_gangs ? split_by_gangs(system) : split_by_fit(system, takes);
 }
 
 bool has_fixed_split(const System& system) {

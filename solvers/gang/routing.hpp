@@ -1,6 +1,7 @@
 #pragma once
 // How routing divides the stream of bags among the clusters.
 
+#include <map>
 #include <vector>
 
 #include "gangq/models/gang/system.hpp"
@@ -19,10 +20,12 @@ struct Stream {
   bool independent = true;
 };
 
-/// The stream of each cluster that receives bags. Unless routing is by gangs, a bag chooses among the
-/// clusters that can hold it in proportion to `weights`, by default their sizes. That is exact for `random`
-/// routing and a first guess for `least-loaded`.
-std::vector<Stream> split(const System& system, std::vector<double> weights = {});
+/// By cluster size: the share that those clusters take of the bags that fit them and went to no smaller one.
+using Takes = std::map<int, double>;
+
+/// The stream of each cluster that receives bags. `takes` is ignored where routing is by gangs. By default
+/// it is that of `random` routing, which is a first guess for `least-loaded`.
+std::vector<Stream> split(const System& system, const Takes& takes = {});
 
 /// Whether each bag's cluster is chosen without a look at the state.
 bool has_fixed_split(const System& system);

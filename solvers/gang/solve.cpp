@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "gangq/solvers/gang/pooled/approximation.hpp"
+#include "gangq/solvers/gang/groundwork.hpp"
 #include "gangq/solvers/gang/queues/queues.hpp"
 #include "gangq/solvers/gang/reductions.hpp"
 #include "gangq/solvers/gang/restarts.hpp"
@@ -24,13 +24,13 @@ bool is_proved_stable(const System& system, const pooled::Throughputs& exact) {
   return proves(saturated_limit(system, exact)) || proves(drift_limit(system));
 }
 
-std::vector<Row> approximate_rows(const System& system, const pooled::Throughputs& exact,
-                                  const RunSettings& run) {
+std::vector<Row> approximate_rows(const Groundwork& groundwork, const RunSettings& run) {
+  const System& system = groundwork.system();
   if (system.dispatch.placement == Placement::pooled) {
-    return pooled::Approximation(system, exact).rows(system.bags().rate, run.percentiles);
+    return groundwork.pools().rows(system.bags().rate, run.percentiles);
   }
   const std::string why = queues::unsupported(system);
-  return why.empty() ? queues::solve(system, run) : no_method(why);
+  return why.empty() ? queues::solve(groundwork.regimes(), run) : no_method(why);
 }
 
 /// Whether the running time of some gang has an infinite moment of this order, were hits to fall evenly.
@@ -48,18 +48,22 @@ bool restarts_diverge(const System& system, int order) {
 }  // namespace
 
 std::vector<Row> solve(const System& system, const RunSettings& run) {
+  return solve(Groundwork(system), run);
+}
+
+std::vector<Row> solve(const Groundwork& groundwork, const RunSettings& run) {
+  const System& system = groundwork.system();
   if (system.replay() != nullptr) {
     return no_method("theory needs a model of the workload: simulate the trace, or fit a scenario to it");
   }
   if (!has_known_policy(system)) {
     return no_method(fmt::format("there is no model of policy \"{}\"", system.scheduler.policy));
   }
-  const pooled::Throughputs exact = exact_throughputs(system);
   std::vector<Row> rows;
-  if (is_proved_stable(system, exact)) rows = exact_rows(system, run.percentiles);
+  if (is_proved_stable(system, groundwork.throughputs())) rows = exact_rows(system, run.percentiles);
 
   // An exact row takes the place of the approximation of its metric.
-  std::vector<Row> merged = approximate_rows(system, exact, run);
+  std::vector<Row> merged = approximate_rows(groundwork, run);
   for (Row& row : merged) {
     if (row.metric == "rt" && row.value && restarts_diverge(system, 2)) {
       row.note =

@@ -1,9 +1,9 @@
 // The model `dag`: static schedules of task graphs.
 #include "gangq/models/dag/system.hpp"
+#include "gangq/models/once.hpp"
 #include "gangq/sim/dag/simulation.hpp"
 #include "gangq/solvers/dag/solvers.hpp"
 #include "gangq/study/models/models.hpp"
-#include "gangq/study/once.hpp"
 #include "gangq/validation/plans/checker.hpp"
 
 namespace gangq::study {

@@ -5,6 +5,7 @@
 #include "gangq/models/gang/trace/read_trace.hpp"
 #include "gangq/sim/gang/policy.hpp"
 #include "gangq/sim/gang/simulation.hpp"
+#include "gangq/solvers/gang/groundwork.hpp"
 #include "gangq/solvers/gang/solvers.hpp"
 #include "gangq/study/models/gang_backlogs.hpp"
 #include "gangq/study/models/models.hpp"
@@ -17,14 +18,15 @@ class GangCase final : public Case {
   GangCase(const Section& root, const Settings& /*settings*/)
       : system_(gang::read_system(root, gang::sim::policy_names())) {}
 
-  [[nodiscard]] Assessment check() const override { return gang::solvers::check(system_); }
+  [[nodiscard]] Assessment check() const override { return gang::solvers::check(groundwork_); }
   [[nodiscard]] std::vector<Row> solve(const RunSettings& run) const override {
-    return gang::solvers::solve(system_, run);
+    return gang::solvers::solve(groundwork_, run);
   }
 
   [[nodiscard]] std::unique_ptr<Simulation> simulation() const override {
     return std::make_unique<gang::sim::GangSimulation>(
-        system_, gang::sim::GangSimulation::Options{.infinite_variance = gang::solvers::infinite_variance(system_)});
+        system_,
+        gang::sim::GangSimulation::Options{.infinite_variance = gang::solvers::infinite_variance(system_)});
   }
 
   [[nodiscard]] std::vector<HeldBacklog> held_backlogs() const override {
@@ -42,6 +44,7 @@ class GangCase final : public Case {
   [[nodiscard]] bool replays() const { return system_.replay() != nullptr; }
 
   gang::System system_;
+  gang::solvers::Groundwork groundwork_{system_};
 };
 
 }  // namespace

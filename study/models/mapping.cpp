@@ -1,9 +1,9 @@
 // The model `mapping`: independent tasks on unlike machines.
 #include "gangq/models/mapping/system.hpp"
+#include "gangq/models/once.hpp"
 #include "gangq/sim/mapping/simulation.hpp"
 #include "gangq/solvers/mapping/solvers.hpp"
 #include "gangq/study/models/models.hpp"
-#include "gangq/study/once.hpp"
 #include "gangq/validation/plans/checker.hpp"
 
 namespace gangq::study {

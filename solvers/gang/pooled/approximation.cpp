@@ -2,11 +2,12 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
+#include <map>
 
 #include <fmt/core.h>
 
 #include "gangq/models/percentile_name.hpp"
+#include "gangq/solvers/gang/levelling.hpp"
 #include "gangq/solvers/gang/rows.hpp"
 #include "gangq/solvers/queueing/numeric.hpp"
 
@@ -14,12 +15,6 @@ namespace gangq::gang::solvers::pooled {
 namespace {
 
 constexpr const char* kMethod = "pooled-diffusion";
-
-double work_per_bag(const Stream& stream) {
-  return cost_per_bag(
-      stream.bags, stream.processors,
-      [](const Distribution& service, int tasks, int /*processors*/) { return tasks * service.mean(); });
-}
 
 void append(std::vector<Slice>& mixture, const std::vector<Slice>& slices, double weight) {
   for (Slice slice : slices) {
@@ -67,26 +62,19 @@ void Approximation::form_groups(const Throughputs& exact, const Constants& const
 
 /// Least-loaded routing is taken as the random split that loads the clusters as evenly as the fit allows.
 void Approximation::balance_loads(const Throughputs& exact, const Constants& constants) {
-  std::vector<double> capacities(system_.clusters.size(), 1);
-  for (const Group& group : groups_) {
-    for (const int member : group.members) capacities[member] = std::max(group.cluster.capacity(), 1e-9);
-  }
+  std::map<int, double> capacities;
+  for (const int size : system_.clusters) capacities[size] = 1;
+  for (const Group& group : groups_)
+    capacities[group.stream->processors] = std::max(group.cluster.capacity(), 1e-9);
   if (system_.bags().tasks().max() <= std::ranges::min(system_.clusters)) {
-    const double total = std::accumulate(capacities.begin(), capacities.end(), 0.0);
-    for (Group& group : groups_) group.share = capacities[group.stream->cluster] / total;
+    double total = 0;
+    for (const int size : system_.clusters) total += capacities[size];
+    for (Group& group : groups_) group.share = capacities[group.stream->processors] / total;
     return;
   }
-  std::vector<double> weights = capacities;
-  for (int round = 0; round < 30; ++round) {
-    std::vector<double> loads(weights.size());
-    for (const Stream& stream : split(system_, weights))
-      loads[stream.cluster] = stream.share * work_per_bag(stream) / capacities[stream.cluster];
-    // The weight of a cluster that too few bags fit grows for ever, so each step is bounded.
-    const double most = std::ranges::max(loads);
-    for (std::size_t c = 0; c < weights.size(); ++c) weights[c] *= std::min(most / loads[c], 100.0);
-  }
   groups_.clear();
-  streams_ = split(system_, weights);
+  streams_ = split(
+      system_, levelled(system_, 1, [&](int size, double load) { return load * capacities[size]; }).takes);
   form_groups(exact, constants);
 }
 

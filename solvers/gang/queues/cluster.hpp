@@ -17,13 +17,19 @@ struct Group {
   [[nodiscard]] double load() const { return rate * service; }
 };
 
+/// Where a cluster saturates with its bags alone. It is slow to find, and the same at every rate.
+struct Saturation {
+  double reach = 1;  ///< The load there, over that at which the heap or the gas would diverge.
+  double pole =
+      0;  ///< The number running where the heap does, or 0. It holds only for the same mix of gangs.
+};
+
 struct Cluster {
   int processors = 1;
   std::vector<Group> groups;  ///< Each has a positive rate, and fits.
   double siblings = 0;        ///< The mean number of gangs ahead of a gang in its own bag.
   double burstiness = 0;      ///< Gangs per bag times (arrival cv^2 - 1) / 2: 0 for Poisson bags.
-  /// The load at which it saturates, over that at which the heap or the gas would.
-  double reach = 1;
+  Saturation saturation;
 
   /// The sum of `term(group)` over the groups.
   template <typename Term>

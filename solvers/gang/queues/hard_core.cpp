@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include <gsl/gsl_linalg.h>
 
@@ -23,7 +23,8 @@ std::vector<double> fit_table(int processors, int tasks, double scatter) {
   std::vector<double> fit(processors + 1);
   fit[processors] = 1;
   for (int idle = processors; idle > tasks && fit[idle] > kNegligibleWeight; --idle) {
-    fit[idle - 1] = fit[idle] * std::pow(1 - static_cast<double>(tasks) / idle, scatter);
+    const double kept = 1 - static_cast<double>(tasks) / idle;
+    fit[idle - 1] = fit[idle] * (scatter == 0 ? 1 : scatter == 1 ? kept : std::pow(kept, scatter));
   }
   return fit;
 }
@@ -31,7 +32,8 @@ std::vector<double> fit_table(int processors, int tasks, double scatter) {
 HardCore::HardCore(const Cluster& cluster, double scatter)
     : scatter_(scatter), availabilities_(cluster.groups.size()), idle_(cluster.processors + 1) {
   for (const Group& group : cluster.groups) {
-    fits_.push_back(fit_table(cluster.processors, group.tasks, scatter));
+    const std::vector<double> fit = fit_table(cluster.processors, group.tasks, scatter);
+    fits_.emplace_back(Eigen::VectorXd::Map(fit.data(), std::ssize(fit)));
     activities_.push_back(group.load());
   }
 }
@@ -42,7 +44,7 @@ HardCore::HardCore(const Cluster& cluster, double scatter)
 double HardCore::weigh(const Cluster& cluster) {
   const int processors = cluster.processors;
   const int largest = cluster.largest();
-  std::ranges::fill(idle_, 0);
+  idle_.setZero();
   idle_[processors] = 1;
   most_idle_ = fewest_idle_ = processors;
   double objective = 0;
@@ -63,15 +65,20 @@ double HardCore::weigh(const Cluster& cluster) {
       objective += std::log(scale);
     }
   }
-  const auto first = idle_.begin() + fewest_idle_;
-  const auto last = idle_.begin() + most_idle_ + 1;
-  const double total = std::accumulate(first, last, 0.0);
-  std::for_each(first, last, [&](double& weight) { weight /= total; });
+  auto likely = idle_.segment(fewest_idle_, most_idle_ + 1 - fewest_idle_);
+  const double total = likely.sum();
+  likely *= 1 / total;
   for (std::size_t g = 0; g < fits_.size(); ++g) {
-    availabilities_[g] = std::inner_product(first, last, fits_[g].begin() + fewest_idle_, 0.0);
+    availabilities_[g] = likely.dot(fits_[g].segment(fewest_idle_, likely.size()));
     objective -= cluster.groups[g].load() * std::log(activities_[g]);
   }
   return objective + std::log(total);
+}
+
+HardCore::Starts HardCore::starts_of(std::size_t group, int tasks) const {
+  const int fewest = std::max(fewest_idle_, tasks);
+  const int count = std::max(0, most_idle_ + 1 - fewest);
+  return {fewest, idle_.segment(fewest, count).cwiseProduct(fits_[group].segment(fewest, count))};
 }
 
 // The Hessian is the covariance of the numbers running. Scaled to a unit diagonal, it stays well conditioned
@@ -87,11 +94,9 @@ std::vector<double> HardCore::newton_step(const Cluster& cluster) const {
         activities_[g] * availabilities_[g] + kLeastAvailability * cluster.groups[g].load();
     scale[g] = std::sqrt(carried);
     step[g] = (cluster.groups[g].load() - carried) / scale[g];
+    const Starts starts = starts_of(g, tasks);
     for (std::size_t h = 0; h <= g; ++h) {
-      double both = 0;
-      for (int f = std::max(fewest_idle_, tasks); f <= most_idle_; ++f) {
-        both += idle_[f] * fits_[g][f] * fits_[h][f - tasks];
-      }
+      const double both = starts.weights.dot(fits_[h].segment(starts.fewest - tasks, starts.weights.size()));
       const double covariance =
           activities_[g] * activities_[h] * (both - availabilities_[g] * availabilities_[h]);
       hessian[g * count + h] = covariance / (scale[g] * scale[h]) + (g == h ? 1 + kRidge : 0);
@@ -108,6 +113,10 @@ std::vector<double> HardCore::newton_step(const Cluster& cluster) const {
 
 bool HardCore::carry(const Cluster& cluster) {
   if (cluster.utilization() >= 1) return false;
+  // An activity is at least its load, and close to it in an almost empty cluster.
+  if (cluster.running() < std::exchange(running_, cluster.running()) / 2) {
+    for (std::size_t g = 0; g < fits_.size(); ++g) activities_[g] = cluster.groups[g].load();
+  }
   double objective = weigh(cluster);
   for (int iteration = 0; iteration < kMostNewtonSteps; ++iteration) {
     double misfit = 0;

@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include <Eigen/Core>
+
 #include "gangq/solvers/gang/queues/cluster.hpp"
 
 namespace gangq::gang::solvers::queues {
@@ -22,24 +24,32 @@ class HardCore {
 
   [[nodiscard]] double scatter() const { return scatter_; }
   /// The distribution of the number of idle processors, which is negligible outside [fewest, most].
-  [[nodiscard]] const std::vector<double>& idle() const { return idle_; }
+  [[nodiscard]] const Eigen::VectorXd& idle() const { return idle_; }
   [[nodiscard]] int fewest_idle() const { return fewest_idle_; }
   [[nodiscard]] int most_idle() const { return most_idle_; }
 
-  [[nodiscard]] const std::vector<double>& fit(std::size_t group) const { return fits_[group]; }
+  [[nodiscard]] const Eigen::VectorXd& fit(std::size_t group) const { return fits_[group]; }
   [[nodiscard]] double activity(std::size_t group) const { return activities_[group]; }
   /// The probability that a gang of the group fits.
   [[nodiscard]] double availability(std::size_t group) const { return availabilities_[group]; }
+
+  /// The probability that each number of processors from `fewest` up is idle, and a gang of the group fits.
+  struct Starts {
+    int fewest;
+    Eigen::VectorXd weights;
+  };
+  [[nodiscard]] Starts starts_of(std::size_t group, int tasks) const;
 
  private:
   double weigh(const Cluster& cluster);
   [[nodiscard]] std::vector<double> newton_step(const Cluster& cluster) const;
 
   double scatter_;
-  std::vector<std::vector<double>> fits_;
+  std::vector<Eigen::VectorXd> fits_;
   std::vector<double> activities_;
   std::vector<double> availabilities_;
-  std::vector<double> idle_;
+  Eigen::VectorXd idle_;
+  double running_ = 0;  // In the last cluster that was carried.
   int fewest_idle_ = 0;
   int most_idle_ = 0;
 };

@@ -11,48 +11,57 @@ namespace gangq::gang::solvers::queues {
 
 namespace {
 
-using Fits = std::vector<std::vector<double>>;
-
 constexpr double kTinyPolynomial = 1e-100;
+constexpr double kPoleTolerance = 1e-7;
 constexpr double kMostCv = 3;  // The corrections were fitted below it.
 
-Fits fits_of(const Cluster& cluster) {
-  Fits fits;
-  for (const Group& group : cluster.groups) fits.push_back(fit_table(cluster.processors, group.tasks, 1));
-  return fits;
+/// Entry (k, m) is load_k (k / m) fit_k(m).
+Eigen::MatrixXd terms_of(const Cluster& cluster) {
+  Eigen::MatrixXd terms = Eigen::MatrixXd::Zero(std::ssize(cluster.groups), cluster.processors + 1);
+  for (int g = 0; g < terms.rows(); ++g) {
+    const Group& group = cluster.groups[g];
+    const std::vector<double> fit = fit_table(cluster.processors, group.tasks, 1);
+    for (int m = cluster.processors; m > 0 && fit[m] > 0; --m)
+      terms(g, m) = group.load() * group.tasks * fit[m] / m;
+  }
+  return terms;
 }
 
 // I_m is the independence polynomial of m processors, at minus the loads:
 //   I_m = I_{m-1} - sum_k load_k (k / m) fit_k(m) I_{m-k}.
 // No gang of the heap touches a given set of k with probability I_P / I_{P-k}. Empty past the pole.
-std::vector<double> clear_chances(const Cluster& cluster, const Fits& fits, double factor) {
+std::vector<double> clear_chances(const Cluster& cluster, const Eigen::MatrixXd& terms, double factor) {
   const int processors = cluster.processors;
-  std::vector<double> polynomial(processors + 1, 1);
+  const int largest = cluster.largest();
+  std::vector<double> padded(largest + processors + 1, 1);
+  double* const polynomial = &padded[largest];
   for (int m = 1; m <= processors; ++m) {
     double taken = 0;
-    for (std::size_t g = 0; g < fits.size(); ++g) {
-      const Group& group = cluster.groups[g];
-      if (fits[g][m] > 0) taken += group.load() * group.tasks * fits[g][m] * polynomial[m - group.tasks];
-    }
-    polynomial[m] = polynomial[m - 1] - factor * taken / m;
+    // From the largest down, so that only the last terms wait for the step before.
+    for (Eigen::Index g = terms.rows(); g-- > 0;)
+      taken += terms(g, m) * polynomial[m - cluster.groups[g].tasks];
+    polynomial[m] = polynomial[m - 1] - factor * taken;
     if (polynomial[m] <= 0) return {};
     if (polynomial[m] > kTinyPolynomial) continue;
-    for (int kept = std::max(0, m - cluster.largest()); kept <= m; ++kept)
-      polynomial[kept] /= kTinyPolynomial;
+    for (int kept = std::max(0, m - largest); kept <= m; ++kept) polynomial[kept] /= kTinyPolynomial;
   }
   std::vector<double> chances;
-  chances.reserve(fits.size());
+  chances.reserve(cluster.groups.size());
   for (const Group& group : cluster.groups)
     chances.push_back(polynomial[processors] / polynomial[processors - group.tasks]);
   return chances;
 }
 
-double pole_of(const Cluster& cluster, const Fits& fits) {
+double pole_of(const Cluster& cluster, const Eigen::MatrixXd& terms) {
   const auto least_chance = [&](double factor) {
-    const std::vector<double> chances = clear_chances(cluster, fits, factor);
+    const std::vector<double> chances = clear_chances(cluster, terms, factor);
     return chances.empty() ? -1 : std::ranges::min(chances);
   };
-  return queueing::find_root(least_chance, 1 / cluster.running(), 1 / cluster.utilization(), 1e-7);
+  const double known = cluster.saturation.pole / cluster.running();
+  if (known > 0 && least_chance(known * (1 - 2 * kPoleTolerance)) > 0 &&
+      least_chance(known * (1 + 2 * kPoleTolerance)) < 0)
+    return known;
+  return queueing::find_root(least_chance, 1 / cluster.running(), 1 / cluster.utilization(), kPoleTolerance);
 }
 
 /// The logarithm of what shortest queues sustain over what random ones do, where `front` gangs run on those.
@@ -92,17 +101,17 @@ double saturated(const Cluster& cluster, double front, double pool, const Rules&
 
 }  // namespace
 
-double heap_pole(const Cluster& cluster) { return pole_of(cluster, fits_of(cluster)); }
+double heap_pole(const Cluster& cluster) { return pole_of(cluster, terms_of(cluster)); }
 
 Heap::Heap(const Cluster& cluster, const Rules& rules, const Corrections& fitted)
     : cluster_(cluster),
       fitted_(fitted),
       shortest_(rules.shortest),
-      fits_(fits_of(cluster)),
-      pole_(pole_of(cluster, fits_)) {
+      terms_(terms_of(cluster)),
+      pole_(pole_of(cluster, terms_)) {
   const double running = cluster.running();
   const double pool = std::max({1.0, pole_ * running, saturated_pool(cluster)});
-  const double front = std::clamp(pole_ * running * cluster.reach, 1.0, pool);
+  const double front = std::clamp(pole_ * running * cluster.saturation.reach, 1.0, pool);
   looseness_ = std::max(0.0, 1 - 1 / (pole_ * running)) * (1 - pole_ * running / pool);
   limit_ = saturated(cluster, front, pool, rules, fitted) / running;
 }
@@ -112,7 +121,7 @@ Waits Heap::waits(double factor) const {
   if (fullness >= 1) return {};
   // The pole at saturation; under random placement, the true load where it is light.
   const double stretch = std::pow(pole_ / limit_, shortest_ ? 1 : std::sqrt(fullness));
-  const std::vector<double> chances = clear_chances(cluster_, fits_, factor * stretch);
+  const std::vector<double> chances = clear_chances(cluster_, terms_, factor * stretch);
   Waits waits;
   for (std::size_t g = 0; g < chances.size(); ++g) {
     const double chance = chances[g];

@@ -1,7 +1,7 @@
 #pragma once
 // Waits under strict FCFS, where the gangs present form a heap of pieces.
 
-#include <vector>
+#include <Eigen/Core>
 
 #include "gangq/solvers/gang/queues/cluster.hpp"
 #include "gangq/solvers/gang/queues/corrections.hpp"
@@ -22,7 +22,7 @@ class Heap {
   const Cluster& cluster_;
   const Corrections& fitted_;
   bool shortest_;
-  std::vector<std::vector<double>> fits_;
+  Eigen::MatrixXd terms_;
   double pole_;
   double limit_;      ///< The factor at which the cluster saturates.
   double looseness_;  ///< 0 where the heap is exact: one gang runs at a time, or each has one task.

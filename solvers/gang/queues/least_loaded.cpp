@@ -2,78 +2,91 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+
+#include "gangq/solvers/gang/levelling.hpp"
+#include "gangq/solvers/gang/queues/migration.hpp"
+#include "gangq/solvers/gang/stability/balance.hpp"
 
 namespace gangq::gang::solvers::queues {
 namespace {
 
-constexpr int kMostBalancingSteps = 16;
-constexpr int kFullSteps = 5;  // Later ones are damped.
-constexpr double kDamping = 0.4;
-constexpr double kLeastKept = 0.3;
-constexpr double kBalanceTolerance = 0.03;
-constexpr double kHopeless = 10;
-constexpr double kIdle = 1e-5;  // A utilisation at which the split does not matter.
-
-/// The tasks per processor at which a cluster is chosen. Its mean lies higher by part of a bag.
-double tasks_present(const Offer& offer) {
-  const Cluster& cluster = offer.cluster;
-  const double mean = offer.utilization + offer.queue();
-  const double half_bag = cluster.size_by_task() * (0.5 + cluster.siblings) / cluster.processors;
-  return mean * mean / (mean + half_bag);
-}
+constexpr int kMostBalancingSteps = 24;
+constexpr int kTrustingSteps = 4;
+constexpr double kBalanceTolerance = 0.015;
+constexpr double kNearlyEndless = 0.05;  // Closer than this to a fullness of 1, less precision is asked.
+constexpr double kGridStretch = 8;       // With grid migration, a cluster's own size hardly limits its work.
 
 bool keeps_up(const Offer& offer) { return !offer.queueing.waits.empty(); }
 
-/// One over the level q of tasks per processor at which the flows add up to `rate`; negative if none does.
-/// Each flow is taken to be linear in 1 / q, which is exact for a queue near saturation.
-double inverse_level(const std::vector<Offer>& offers, double rate) {
-  double most = 0;
-  double slope = 0;
-  for (const Offer& offer : offers) {
-    const double flow = offer.stream.bags.rate * static_cast<double>(offer.members.size());
-    most += flow * (1 + 1 / offer.queueing.elasticity);
-    slope += flow * tasks_present(offer) / offer.queueing.elasticity;
+int cluster_size(const Offer& offer) { return offer.block * offer.stream.processors; }
+
+double work_in(const Offer& offer) {
+  const Stream& stream = offer.stream;
+  return offer.block * stream.bags.rate * cost_per_bag(stream.bags, stream.processors, gang_work);
+}
+
+/// By the tasks of bags alone, so that it is 0 without them.
+double fullness_in(const Offer& offer) {
+  if (!keeps_up(offer)) return 1;
+  double tasks = 0;
+  for (std::size_t g = 0; g < offer.bands.size(); ++g) {
+    const Group& group = offer.cluster.groups[g];
+    tasks += group.rate * group.tasks * (group.service + offer.queueing.waits[g].mean);
   }
-  return (most - rate) / slope;
+  return fullness_of(tasks / offer.cluster.processors);
+}
+
+double fullest(const std::vector<Offer>& offers) {
+  return fullness_in(*std::ranges::max_element(offers, {}, fullness_in));
+}
+
+double half_bag_in(const Cluster& cluster) {
+  return cluster.size_by_task() * (0.5 + cluster.siblings) / cluster.processors;
 }
 
 }  // namespace
 
-// Newton steps from stable states. A cluster that cannot keep up goes halfway back to its last stable flow,
-// and the others wait for it.
-std::vector<Offer> balanced(const Router& route, double rate, std::vector<double> weights) {
-  std::vector<Offer> offers = route(rate, weights);
-  if (offers.size() == 1 || std::ranges::max(offers, {}, &Offer::utilization).utilization < kIdle)
-    return offers;
-  std::vector<Offer> best = offers;
-  std::vector<double> stable_flows(weights.size());
-  double routed = rate;
+// A cluster with a mean of m tasks per processor is chosen at q = m^2 / (m + half a bag). The level is the
+// fullness of q.
+double LeastLoaded::Kind::fullness_at(double level) const {
+  if (level >= 1) return level;
+  const double chosen = tasks_at(level);
+  return fullness_of((chosen + std::sqrt(chosen * (chosen + 4 * half_bag))) / 2);
+}
+
+// Level the curves, solve that split, and add it to the curves, until it is where they say.
+std::vector<Offer> LeastLoaded::balanced(const System& system, const Solver& solve) {
+  if (std::ranges::min(system.clusters) == std::ranges::max(system.clusters)) return solve({});
+  // Clusters that share their idle processors fill and fail together, so each rate has its own curves.
+  const bool grid = is_grid(system);
+  if (grid) kinds_.clear();
+  for (const int size : system.clusters)
+    kinds_.try_emplace(size, Kind{LoadCurve(size * (grid ? kGridStretch : 1))});
+  const auto work_at = [&](int size, double level) {
+    const Kind& kind = kinds_.at(size);
+    return kind.curve.work_at(kind.fullness_at(level));
+  };
+
+  std::vector<Offer> best;
+  Levelled plan = levelled(system, system.bags().rate, work_at);
   for (int step = 0; step < kMostBalancingSteps; ++step) {
-    const bool stable = std::ranges::all_of(offers, keeps_up);
-    const double inverse = inverse_level(offers, rate);
-    const auto gap = [&](const Offer& offer) { return 1 - tasks_present(offer) * inverse; };
-    if (stable && routed == rate) {
-      best = offers;
-      if (std::ranges::all_of(offers,
-                              [&](const Offer& offer) { return std::abs(gap(offer)) < kBalanceTolerance; }))
-        break;
-    }
-    if (stable && std::ranges::all_of(offers, [&](const Offer& offer) { return gap(offer) > kHopeless; }))
-      break;
-    const double length = step >= kFullSteps && std::ranges::all_of(best, keeps_up) ? kDamping : 1;
-    routed = 0;
+    std::vector<Offer> offers = solve(plan.takes);
+    if (grid && step == 0 && !std::ranges::all_of(offers, keeps_up)) return offers;
     for (const Offer& offer : offers) {
-      const double flow = offer.stream.bags.rate;
-      double& stable_flow = stable_flows[offer.stream.cluster];
-      if (keeps_up(offer)) stable_flow = flow;
-      const double factor = stable ? std::max(kLeastKept, 1 + length * gap(offer) / offer.queueing.elasticity)
-                                   : std::midpoint(std::min(stable_flow / flow, 1.0), 1.0);
-      for (const int cluster : offer.members) weights[cluster] *= factor;
-      routed += flow * factor * static_cast<double>(offer.members.size());
+      Kind& kind = kinds_.at(cluster_size(offer));
+      kind.half_bag = half_bag_in(offer.cluster);
+      kind.curve.add(work_in(offer), fullness_in(offer));
+      if (step >= kTrustingSteps) kind.curve.doubt();
     }
-    if (stable) routed = rate;
-    offers = route(routed, weights);
+    plan = levelled(system, system.bags().rate, work_at);
+    const auto is_level = [&](const Offer& offer) {
+      const int size = cluster_size(offer);
+      const double wanted = std::min(1.0, kinds_.at(size).fullness_at(plan.levels.at(size)));
+      return std::abs(fullness_in(offer) - wanted) <=
+             kBalanceTolerance * wanted * (1 - wanted + kNearlyEndless);
+    };
+    if (std::ranges::all_of(offers, is_level)) return offers;
+    if (best.empty() || fullest(offers) < fullest(best)) best = std::move(offers);
   }
   return best;
 }

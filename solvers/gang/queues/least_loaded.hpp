@@ -1,17 +1,33 @@
 #pragma once
-// Least-loaded routing, as the split that gives all clusters the same number of tasks per processor.
 
 #include <functional>
+#include <map>
 #include <vector>
 
+#include "gangq/solvers/gang/queues/load_curve.hpp"
 #include "gangq/solvers/gang/queues/offer.hpp"
 
 namespace gangq::gang::solvers::queues {
 
-/// The offers, with their waits, at a bag rate and routing weights.
-using Router = std::function<std::vector<Offer>(double rate, const std::vector<double>& weights)>;
+/// Finds the split at which least-loaded routing finds the clusters equally full. It remembers the clusters
+/// that it has solved, so a search over the rates of one system needs few more.
+class LeastLoaded {
+ public:
+  /// The offers of a split, with their waits.
+  using Solver = std::function<std::vector<Offer>(const Takes&)>;
 
-/// The most even stable split that is found from these first `weights`; an unstable one if there is none.
-std::vector<Offer> balanced(const Router& route, double rate, std::vector<double> weights);
+  std::vector<Offer> balanced(const System& system, const Solver& solve);
+
+ private:
+  /// The clusters of one size.
+  struct Kind {
+    LoadCurve curve;
+    double half_bag = 0;  ///< In tasks per processor.
+
+    [[nodiscard]] double fullness_at(double level) const;
+  };
+
+  std::map<int, Kind> kinds_;
+};
 
 }  // namespace gangq::gang::solvers::queues

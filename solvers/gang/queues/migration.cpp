@@ -78,15 +78,26 @@ void spill(const System& system, const std::vector<Offer>& offers, std::vector<d
     demands[c] = leaving[c] / (room - rooms[c]);
   }
   const double demand = std::accumulate(demands.begin(), demands.end(), 0.0);
+  // A small cluster gets a part of every other's tasks, which may be more than it has room for. So none
+  // fills more than half of what the average one leaves, and the rest goes to the others.
+  const double most = std::midpoint(1.0, std::accumulate(leaving.begin(), leaving.end(), 0.0) / room);
+  double refused = 0;
+  double spare = 0;
   for (std::size_t c = 0; c < count; ++c) {
-    utilizations[c] += (rooms[c] * (demand - demands[c]) - leaving[c]) / system.clusters[c];
+    const double excess = rooms[c] * (demand - demands[c] - most);
+    (excess > 0 ? refused : spare) += std::abs(excess);
+  }
+  for (std::size_t c = 0; c < count; ++c) {
+    const double filled =
+        std::lerp(std::min(demand - demands[c], most), most, refused < spare ? refused / spare : 1);
+    utilizations[c] += (rooms[c] * filled - leaving[c]) / system.clusters[c];
   }
 }
 
 void queue_in_one_pool(const System& system, std::vector<Offer>& offers, const Rules& rules,
                        const Corrections& fitted) {
   Offer pool = offer_of({.processors = system.processors(), .bags = system.bags()}, system.priority);
-  pool.cluster.reach = offers.front().cluster.reach;
+  pool.cluster.saturation = offers.front().cluster.saturation;
   for (const Offer& offer : offers) {
     const double share = offer.share() * offer.stream.bags.gangs.mean() / system.bags().gangs.mean();
     for (std::size_t g = 0; g < pool.bands.size(); ++g) {
@@ -98,7 +109,7 @@ void queue_in_one_pool(const System& system, std::vector<Offer>& offers, const R
   for (Wait& wait : pooled.waits) wait.mean *= fitted.divided;
   if (pooled.waits.empty()) return;
   for (Offer& offer : offers) {
-    offer.queueing = {.common = pooled.common, .elasticity = pooled.elasticity};
+    offer.queueing = {.common = pooled.common};
     for (const Band& band : offer.bands)
       offer.queueing.waits.push_back(pooled.waits[nearest_band(pool.bands, band.tasks)]);
   }

@@ -117,13 +117,13 @@ Offer offer_of(Stream stream, const Priority& priority) {
   return offer;
 }
 
-std::vector<Offer> offers_of(const System& system, const std::vector<double>& weights,
-                             const std::vector<double>& reaches) {
+std::vector<Offer> offers_of(const System& system, const Takes& takes,
+                             const std::vector<Saturation>& saturations) {
   Priority priority = system.priority;
   priority.rate = priority_rate_per_cluster(system);
   std::vector<Offer> offers;
   std::map<int, std::size_t> alike;
-  for (Stream& stream : split(system, weights)) {
+  for (Stream& stream : split(system, takes)) {
     const int cluster = stream.cluster;
     const int kind = system.dispatch.routing == Routing::by_gangs ? cluster : stream.processors;
     const auto [entry, is_new] = alike.emplace(kind, offers.size());
@@ -131,7 +131,7 @@ std::vector<Offer> offers_of(const System& system, const std::vector<double>& we
       const int block = divide_into_blocks(system, stream);
       Offer& offer = offers.emplace_back(offer_of(std::move(stream), priority));
       offer.block = block;
-      offer.cluster.reach = reaches[cluster];
+      offer.cluster.saturation = saturations[cluster];
     }
     offers[entry->second].members.push_back(cluster);
   }

@@ -35,10 +35,10 @@ struct Offer {
 
 Offer offer_of(Stream stream, const Priority& priority);
 
-/// The offers of the clusters that receive bags. `weights` are those of `split`, and `reaches` has
-/// Cluster::reach for each cluster.
-std::vector<Offer> offers_of(const System& system, const std::vector<double>& weights,
-                             const std::vector<double>& reaches);
+/// The offers of the clusters that receive bags. `takes` is that of `split`, and `saturations` has one
+/// for each cluster.
+std::vector<Offer> offers_of(const System& system, const Takes& takes,
+                             const std::vector<Saturation>& saturations);
 
 /// The number of processors with which a cluster is solved. A larger one behaves as a multiple of that.
 int solved_processors(int processors, int largest_gang);

@@ -19,21 +19,20 @@ struct Opening {
   double idle = 0;
 };
 
-Opening opening_of(const Cluster& cluster, const HardCore& gas, std::size_t tagged) {
-  const std::vector<double>& own_fit = gas.fit(tagged);
+Opening opening_of(const Cluster& cluster, const HardCore& gas, const std::vector<HardCore::Starts>& starts,
+                   std::size_t tagged) {
+  const Eigen::VectorXd& own_fit = gas.fit(tagged);
   const double available = gas.availability(tagged);
   Opening result;
-  for (int f = gas.fewest_idle(); f <= gas.most_idle(); ++f)
-    result.idle += gas.idle()[f] * own_fit[f] * f / available;
+  for (Eigen::Index i = 0; i < starts[tagged].weights.size(); ++i)
+    result.idle += starts[tagged].weights[i] * static_cast<double>(starts[tagged].fewest + i);
+  result.idle /= available;
   for (std::size_t g = 0; g < cluster.groups.size(); ++g) {
     const Group& group = cluster.groups[g];
-    double over = 0;
-    double beside = 0;
-    for (int f = std::max(gas.fewest_idle(), group.tasks); f <= gas.most_idle(); ++f) {
-      const double starting = gas.idle()[f] * gas.fit(g)[f];
-      over += starting * (own_fit[f] - own_fit[f - group.tasks]);
-      beside += starting * own_fit[f - group.tasks];
-    }
+    const auto& [fewest, weights] = starts[g];
+    const auto after = own_fit.segment(fewest - group.tasks, weights.size());
+    const double over = weights.dot(own_fit.segment(fewest, weights.size()) - after);
+    const double beside = weights.dot(after);
     const double attempts = gas.activity(g) / (group.service * available);
     result.closing.push_back(attempts * over + kTinyRate);
     result.total_closing += result.closing.back();
@@ -92,7 +91,9 @@ Waits overtaking_waits(const Cluster& cluster, HardCore& gas, Rules::Order order
 
   Waits waits(count);
   std::vector<double> odds(count);
+  std::vector<HardCore::Starts> starts;
   for (std::size_t k = 0; k < count; ++k) {
+    starts.push_back(gas.starts_of(k, cluster.groups[k].tasks));
     for (int f = gas.fewest_idle(); f <= gas.most_idle(); ++f) {
       waits[k].probability += gas.idle()[f] * (1 - gas.fit(k)[f]);
     }
@@ -100,7 +101,7 @@ Waits overtaking_waits(const Cluster& cluster, HardCore& gas, Rules::Order order
   }
   for (std::size_t k = 0; k < count; ++k) {
     Wait& wait = waits[k];
-    const Opening opening = opening_of(cluster, gas, k);
+    const Opening opening = opening_of(cluster, gas, starts, k);
     const double by_finishes = opening.finishes * refill_hit(cluster, gas, opening, cluster.groups[k].tasks);
     const double left_over = std::min(opening.by_arrivals + by_finishes, opening.total_closing);
     wait.looseness = by_finishes / (opening.by_arrivals + by_finishes);

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+
+#include <Eigen/Core>
 
 namespace gangq::gang::solvers::queues {
 namespace {
 
 constexpr int kMostUnits = 512;  // A larger cluster is filled in units of several processors.
 constexpr double kNegligibleFit = 1e-7;
+constexpr double kNegligibleShare = 1e-30;
 constexpr double kHugeWeight = 1e100;
 constexpr double kLeastExcessDispersion = 1e-6;
 
@@ -17,21 +21,24 @@ constexpr double kLeastExcessDispersion = 1e-6;
 std::vector<double> side_by_side(const Cluster& cluster, int most) {
   const int units = std::min(cluster.processors, kMostUnits);
   const double rate = cluster.rate();
-  std::vector<double> fits{1};
-  std::vector<double> used(units + 1);
-  used[0] = 1;
-  while (std::ssize(fits) <= most && fits.back() > kNegligibleFit) {
-    std::vector<double> next(units + 1);
-    for (const Group& group : cluster.groups) {
-      const double width = static_cast<double>(group.tasks) * units / cluster.processors;
-      const int whole = static_cast<int>(width);
-      for (const int step : {whole, whole + 1}) {
-        const double share = group.rate / rate * (1 - std::abs(width - step));
-        for (int u = step; share > 0 && u <= units; ++u) next[u] += share * used[u - step];
-      }
+  std::map<int, double> steps;  // The law of a gang's units.
+  for (const Group& group : cluster.groups) {
+    const double width = static_cast<double>(group.tasks) * units / cluster.processors;
+    const int whole = static_cast<int>(width);
+    for (const int step : {whole, whole + 1}) {
+      const double share = group.rate / rate * (1 - std::abs(width - step));
+      if (share > 0 && step <= units) steps[step] += share;
     }
-    used = std::move(next);
-    fits.push_back(std::accumulate(used.begin(), used.end(), 0.0));
+  }
+  std::vector<double> fits{1};
+  Eigen::VectorXd used = Eigen::VectorXd::Unit(units + 1, 0);
+  Eigen::VectorXd next(units + 1);
+  while (std::ssize(fits) <= most && fits.back() > kNegligibleFit) {
+    next.setZero();
+    for (const auto& [step, share] : steps)
+      next.tail(units + 1 - step) += share * used.head(units + 1 - step);
+    used = (next.array() > kNegligibleShare).select(next, 0);  // Denormal numbers are slow.
+    fits.push_back(used.sum());
   }
   return fits;
 }

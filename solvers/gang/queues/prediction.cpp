@@ -5,7 +5,6 @@
 #include <limits>
 #include <map>
 
-#include "gangq/solvers/gang/queues/least_loaded.hpp"
 #include "gangq/solvers/gang/queues/migration.hpp"
 #include "gangq/solvers/gang/queues/saturation.hpp"
 
@@ -172,19 +171,23 @@ std::function<double(double)> Prediction::survival() const {
 
 MeanField::MeanField(System system) : system_(std::move(system)) {
   system_.bags().rate = 1;
-  reaches_ = reaches_of(system_, rules_of(system_, true));
+  saturations_ = saturations_of(system_, rules_of(system_, true));
 }
 
 Prediction MeanField::at(double rate, bool backlogged, const Corrections& fitted) const {
+  LeastLoaded routing;
+  return at(rate, backlogged, fitted, routing);
+}
+
+Prediction MeanField::at(double rate, bool backlogged, const Corrections& fitted,
+                         LeastLoaded& routing) const {
   System system = system_;
+  system.bags().rate = rate;
   const Rules rules = rules_of(system, backlogged);
-  const Router route = [&](double routed, const std::vector<double>& weights) {
-    system.bags().rate = routed;
-    return queued(system, offers_of(system, weights, reaches_), rules, fitted);
+  const auto solve = [&](const Takes& takes) {
+    return queued(system, offers_of(system, takes, saturations_), rules, fitted);
   };
-  const std::vector<double> sizes(system.clusters.begin(), system.clusters.end());
-  const std::vector<Offer> offers =
-      has_fixed_split(system) ? route(rate, sizes) : balanced(route, rate, sizes);
+  const std::vector<Offer> offers = has_fixed_split(system) ? solve({}) : routing.balanced(system, solve);
   Prediction result{.utilizations = utilizations_of(system, offers, fitted)};
   result.largest_waited = std::ranges::max_element(offers, {}, [](const Offer& offer) {
                             return offer.block * offer.stream.processors;

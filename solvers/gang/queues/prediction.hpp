@@ -6,6 +6,7 @@
 
 #include "gangq/models/gang/size_groups.hpp"
 #include "gangq/solvers/gang/queues/bag.hpp"
+#include "gangq/solvers/gang/queues/least_loaded.hpp"
 
 namespace gangq::gang::solvers::queues {
 
@@ -47,10 +48,13 @@ class MeanField {
 
   /// The system at the bag rate `rate`. Where `backlogged`, queues are taken to be long already.
   [[nodiscard]] Prediction at(double rate, bool backlogged, const Corrections& fitted) const;
+  /// The same, sooner where `routing` has served other rates with these arguments.
+  [[nodiscard]] Prediction at(double rate, bool backlogged, const Corrections& fitted,
+                              LeastLoaded& routing) const;
 
  private:
   System system_;
-  std::vector<double> reaches_;
+  std::vector<Saturation> saturations_;
 };
 
 }  // namespace gangq::gang::solvers::queues

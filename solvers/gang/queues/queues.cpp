@@ -8,7 +8,6 @@
 #include "gangq/models/gang/size_groups.hpp"
 #include "gangq/models/percentile_name.hpp"
 #include "gangq/solvers/gang/queues/offer.hpp"
-#include "gangq/solvers/gang/queues/regimes.hpp"
 #include "gangq/solvers/gang/restarts.hpp"
 #include "gangq/solvers/gang/routing.hpp"
 #include "gangq/solvers/queueing/numeric.hpp"
@@ -80,8 +79,8 @@ std::string unsupported(const System& system) {
   return {};
 }
 
-std::vector<Row> solve(const System& system, const RunSettings& run, const Corrections& fitted) {
-  const Regimes regimes(system, fitted);
+std::vector<Row> solve(const Regimes& regimes, const RunSettings& run) {
+  const System& system = regimes.system();
   const Regimes::Outlook outlook = regimes.at(system.bags().rate);
   if (outlook.prediction.destinations.empty()) {
     return {no_value(
@@ -91,12 +90,6 @@ std::vector<Row> solve(const System& system, const RunSettings& run, const Corre
   std::vector<Row> rows = rows_of(system, run, outlook.prediction);
   rows.front().note = outlook.note;
   return rows;
-}
-
-Limit backlog(const System& system, const Corrections& fitted) { return Regimes(system, fitted).limit(); }
-
-double sustained_rate(const System& system, double bags, const Corrections& fitted) {
-  return Regimes(system, fitted).sustained_rate(bags);
 }
 
 }  // namespace gangq::gang::solvers::queues

@@ -40,8 +40,9 @@ Regimes::Regimes(const System& system, const Corrections& fitted)
     free_limit_ = unhindered_limit();
     if (is_grid(system)) {
       const double closing = fitted.aging * system.scheduler.aging_limit.value_or(0) + kLightestLoad;
+      LeastLoaded routing;
       const auto closed = [&](double rate) {
-        return fixed_.value().at(rate, true, fitted).largest_waited / closing + kLightestLoad;
+        return fixed_.value().at(rate, true, fitted, routing).largest_waited / closing + kLightestLoad;
       };
       open_rate_ = std::min(free_limit_.rate, reaching(closed));
     }
@@ -50,8 +51,8 @@ Regimes::Regimes(const System& system, const Corrections& fitted)
 
 // A processor takes about L moved tasks and is then closed until its oldest task leaves. So migration makes
 // up a share of order L s / W of what it could add, where W is the wait of the tasks that are found waiting.
-Regimes::State Regimes::congested(double unaided_rate) const {
-  Prediction prediction = fixed_.value().at(unaided_rate, true, fitted_);
+Regimes::State Regimes::congested(double unaided_rate, LeastLoaded& routing) const {
+  Prediction prediction = fixed_.value().at(unaided_rate, true, fitted_, routing);
   if (prediction.destinations.empty()) return {unaided_rate, std::move(prediction)};
   const double share =
       fitted_.aging * system_.scheduler.aging_limit.value_or(0) / (prediction.oldest + kLightestLoad);
@@ -67,8 +68,8 @@ double Regimes::reaching(const std::function<double(double)>& ratio, double low)
 }
 
 // The unaided rate at which the congested regime sustains least.
-double Regimes::relapse(double most_unaided) const {
-  const auto rate = [&](double share) { return congested(share * most_unaided).rate; };
+double Regimes::relapse(double most_unaided, LeastLoaded& routing) const {
+  const auto rate = [&](double share) { return congested(share * most_unaided, routing).rate; };
   return most_unaided * boost::math::tools::brent_find_minima(rate, 0.3, 1.0, kRelapseBits).first;
 }
 
@@ -82,8 +83,9 @@ Limit Regimes::unhindered_limit() const {
   if (target == 0) return {.cluster = free_.at(kLightestLoad * capacity_, false, fitted_).bottleneck};
   Limit limit;
   State below;  // The last state that the search found short of the target.
+  LeastLoaded routing;
   limit.rate = reaching([&](double rate) {
-    Prediction prediction = free_.at(rate, true, fitted_);
+    Prediction prediction = free_.at(rate, true, fitted_, routing);
     const double ratio = prediction.response() / target;
     limit.cluster = prediction.bottleneck;
     if (ratio < 1) below = {rate, std::move(prediction)};
@@ -97,18 +99,23 @@ Limit Regimes::unhindered_limit() const {
 }
 
 Limit Regimes::limit() const {
-  if (!fixed_) return unhindered_limit();
+  return limit_.get([&] { return fixed_ ? congested_limit() : unhindered_limit(); });
+}
+
+Limit Regimes::congested_limit() const {
   const double free = free_limit_.rate;
   if (free == 0) return free_limit_;
   const double target = slow_response();
+  LeastLoaded routing;
   const double unaided =
-      reaching([&](double rate) { return congested(rate).prediction.response() / target; });
-  const State state = congested(unaided * (1 - tolerance_));
+      reaching([&](double rate) { return congested(rate, routing).prediction.response() / target; });
+  const State state = congested(unaided * (1 - tolerance_), routing);
   const double rate = std::min(state.rate, free);
-  return {.rate = rate,
-          .cluster = state.prediction.bottleneck,
-          .uncongested_rate = free,
-          .relapse_rate = std::min(rate, congested(relapse(unaided * (1 - tolerance_))).rate)};
+  return {
+      .rate = rate,
+      .cluster = state.prediction.bottleneck,
+      .uncongested_rate = free,
+      .relapse_rate = std::min(rate, congested(relapse(unaided * (1 - tolerance_), routing), routing).rate)};
 }
 
 // By Little's law. A bag that enters meets the others only, so it sees the load of one bag fewer.
@@ -117,9 +124,10 @@ double Regimes::sustained_rate(double bags) const {
   const double free =
       reaching([&](double rate) { return rate * free_.at(rate * others, true, fitted_).response() / bags; });
   if (!fixed_) return free;
-  const double unaided =
-      reaching([&](double rate) { return rate * congested(rate * others).prediction.response() / bags; });
-  return std::min(free, congested(unaided * others * (1 - tolerance_)).rate / others);
+  LeastLoaded routing;
+  const double unaided = reaching(
+      [&](double rate) { return rate * congested(rate * others, routing).prediction.response() / bags; });
+  return std::min(free, congested(unaided * others * (1 - tolerance_), routing).rate / others);
 }
 
 Regimes::Outlook Regimes::at(double rate) const {
@@ -136,17 +144,20 @@ Regimes::Outlook Regimes::at(double rate) const {
         "holds until a backlog forms: above a rate of {:.3g} the aging limit lets one persist", relapse_rate);
     return outlook;
   }
+  LeastLoaded routing;
   const double most = reaching([&](double unaided) {
-    return congested(unaided).prediction.response() / (1e6 * outlook.prediction.response());
+    return congested(unaided, routing).prediction.response() / (1e6 * outlook.prediction.response());
   });
   const double unaided = reaching(
       [&](double x) {
-        const State state = congested(x);
+        const State state = congested(x, routing);
         return state.prediction.destinations.empty() ? kLargestRatio : state.rate / rate;
       },
-      relapse(most * (1 - tolerance_)));
-  State state = congested(unaided);
+      relapse(most * (1 - tolerance_), routing));
+  State state = congested(unaided, routing);
   if (state.rate < rate * 0.99) state.prediction.destinations.clear();
+  // Where migration adds nothing, as for one-task gangs, closing processors takes nothing away.
+  if (state.prediction.response() < outlook.prediction.response()) return outlook;
   state.prediction.utilizations = outlook.prediction.utilizations;
   return {std::move(state.prediction),
           fmt::format("in the congested regime of the aging limit; rt is about {:.3g} until that sets in",

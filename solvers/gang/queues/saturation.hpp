@@ -1,5 +1,4 @@
 #pragma once
-// Where each cluster saturates. That takes longer to find than the waits and does not depend on the rate.
 
 #include <vector>
 
@@ -8,7 +7,7 @@
 
 namespace gangq::gang::solvers::queues {
 
-/// Cluster::reach for each cluster, from its bags alone.
-std::vector<double> reaches_of(const System& system, const Rules& rules);
+/// One for each cluster.
+std::vector<Saturation> saturations_of(const System& system, const Rules& rules);
 
 }  // namespace gangq::gang::solvers::queues

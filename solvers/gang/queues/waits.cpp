@@ -20,10 +20,10 @@ constexpr double kRareEvent = 1e-9;
 /// rates, to bags, bursts, other service times and the choice among clusters.
 Queueing generalized(const Cluster& cluster, const std::function<Waits(double)>& basic, const Rules& rules,
                      const Corrections& fitted) {
-  const Waits empty = basic(kRateStep);
   Queueing result{basic(1)};
   if (result.waits.empty()) return {};
   const Waits lighter = basic(1 - kRateStep);
+  const Waits empty = basic(kRateStep);
   if (empty.empty() || lighter.empty()) return {};
   const double rate = cluster.rate();
   const double running = cluster.running();
@@ -36,7 +36,6 @@ Queueing generalized(const Cluster& cluster, const std::function<Waits(double)>&
   for (std::size_t g = 0; g < cluster.groups.size(); ++g) {
     Wait& wait = result.waits[g];
     const double growth = std::max(0.0, wait.mean - lighter[g].mean) / kRateStep;
-    result.elasticity += cluster.groups[g].rate * growth / present;
     // What one more gang in the system adds to the wait, beyond what it adds in an empty one.
     const double marginal = std::max(0.0, growth / present - empty[g].mean / (kRateStep * running));
     const double line = marginal / (std::max(marginal, wait.mean) + kRareEvent * present / rate);
@@ -65,8 +64,8 @@ Queueing scattered(const Cluster& cluster, double scatter, const Rules& rules, c
   HardCore gas(cluster, scatter);
   const auto basic = [&](double factor) {
     // Near saturation the load is stretched, so that the gas diverges where the cluster does.
-    const double fullness = std::min(1.0, factor * cluster.utilization() / cluster.reach);
-    const double stretch = std::pow(cluster.reach, -std::pow(fullness, kStarvationOnset));
+    const double fullness = std::min(1.0, factor * cluster.utilization() / cluster.saturation.reach);
+    const double stretch = std::pow(cluster.saturation.reach, -std::pow(fullness, kStarvationOnset));
     return overtaking_waits(cluster.scaled(factor * stretch), gas, rules.order, fitted);
   };
   return generalized(cluster, basic, rules, fitted);

@@ -10,7 +10,6 @@ namespace gangq::gang::solvers::queues {
 struct Queueing {
   Waits waits;
   double common = 0;  ///< From 0, where the gangs of a bag wait independently, to 1, where all wait alike.
-  double elasticity = 1;  ///< d ln(gangs present) / d ln(rate).
 };
 
 /// With migration these are only the waits for enough idle processors.

@@ -3,59 +3,63 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 namespace gangq::gang::solvers {
 namespace {
 
-/// For the gangs that first fit each cluster size: their probability, and their part of a gang's mean cost.
-struct Tier {
-  double probability = 0;
-  double cost = 0;
-  double drain = 0;  ///< Of the clusters of this size.
-  std::vector<int> clusters;
-};
-
 Balance balance_tiers(const Bags& bags, const std::vector<Stream>& streams, const Cost& cost,
                       const Drain& drain) {
-  std::map<int, Tier> tiers;
+  std::vector<int> sizes;
+  std::map<int, double> drains;  // By cluster size, as is the first cluster.
+  std::map<int, int> first;
   double drain_left = 0;
   for (const Stream& stream : streams) {
     const double drained = std::max(0.0, drain(stream));
-    tiers[stream.processors].drain += drained;
-    tiers[stream.processors].clusters.push_back(stream.cluster);
+    sizes.push_back(stream.processors);
+    drains[stream.processors] += drained;
+    first.try_emplace(stream.processors, stream.cluster);
     drain_left += drained;
   }
-  double cost_per_gang = 0;
-  for (const GangClass& of : bags.classes) {
-    for (std::size_t i = 0; i < of.tasks.values.size(); ++i) {
-      const double p = of.probability * of.tasks.probabilities[i];
-      const double part = p * cost(of.service, of.tasks.values[i], tiers.rbegin()->first);
-      Tier& tier = tiers.lower_bound(of.tasks.values[i])->second;
-      tier.probability += p;
-      tier.cost += part;
-      cost_per_gang += part;
-    }
-  }
-  Balance least{drain_left / (bags.gangs.mean() * cost_per_gang)};
-  double fits = 0;
-  double cost_fits = 0;
-  for (auto tier = tiers.begin(); std::next(tier) != tiers.end() && least.rate > 0; ++tier) {
-    fits += tier->second.probability;
-    cost_fits += tier->second.cost;
-    drain_left -= tier->second.drain;
-    double wide = 0;  // The cost of the bags with a gang that does not fit this tier.
-    for (std::size_t i = 0; i < bags.gangs.values.size(); ++i) {
-      const int g = bags.gangs.values[i];
-      wide += bags.gangs.probabilities[i] * g * (cost_per_gang - cost_fits * std::pow(fits, g - 1));
-    }
-    if (wide > 0 && drain_left / wide < least.rate) {
-      least = {std::max(0.0, drain_left / wide), std::next(tier)->second.clusters.front()};
-    }
+  const std::map<int, double> fitting = cost_of_fitting_bags(bags, sizes, cost);
+  const double whole = fitting.rbegin()->second;
+  Balance least{drain_left / whole};
+  for (auto tier = fitting.begin(); std::next(tier) != fitting.end() && least.rate > 0; ++tier) {
+    drain_left -= drains[tier->first];
+    const double wide = whole - tier->second;
+    if (wide > 0 && drain_left / wide < least.rate)
+      least = {std::max(0.0, drain_left / wide), first[std::next(tier)->first]};
   }
   return least;
 }
 
 }  // namespace
+
+std::map<int, double> cost_of_fitting_bags(const Bags& bags, const std::vector<int>& sizes,
+                                           const Cost& cost) {
+  std::map<int, double> costs;  // At first of the gangs that first fit each size, as are the probabilities.
+  std::map<int, double> probabilities;
+  for (const int size : sizes) costs[size] = 0;
+  for (const GangClass& of : bags.classes) {
+    for (std::size_t i = 0; i < of.tasks.values.size(); ++i) {
+      const double p = of.probability * of.tasks.probabilities[i];
+      const auto tier = costs.lower_bound(of.tasks.values[i]);
+      probabilities[tier->first] += p;
+      tier->second += p * cost(of.service, of.tasks.values[i], costs.rbegin()->first);
+    }
+  }
+  double fits = 0;
+  double cost_fits = 0;
+  for (auto& [size, value] : costs) {
+    fits += probabilities[size];
+    cost_fits += std::exchange(value, 0);
+    for (std::size_t i = 0; i < bags.gangs.values.size(); ++i) {
+      const int g = bags.gangs.values[i];
+      value += bags.gangs.probabilities[i] * g * cost_fits * std::pow(fits, g - 1);
+    }
+  }
+  return costs;
+}
 
 double cost_per_bag(const Bags& bags, int processors, const Cost& cost) {
   double sum = 0;

@@ -32,7 +32,7 @@ System study(double rate, const std::string& policy, Migration migration) {
 
 /// NaN where there is no value.
 double value_of(const System& system, const std::string& metric) {
-  const std::vector<Row> rows = solve(system, {.percentiles = {95}});
+  const std::vector<Row> rows = solve(Regimes(system), {.percentiles = {95}});
   const Row* row = find_row(rows, metric, false);
   return row != nullptr ? row->value.value_or(NAN) : NAN;
 }
@@ -58,8 +58,8 @@ TEST_CASE("one-task gangs placed at random are M/G/1 queues") {
   CHECK(value_of(system, "rt") == Approx(2).epsilon(0.005));
   CHECK(value_of(system, "rt.p95") == Approx(5.9915).epsilon(0.08));
   CHECK(value_of(system, "utilization.1") == Approx(0.5));
-  CHECK(backlog(system).rate == Approx(20 * (1 - 1.0 / 500)).epsilon(0.002));
-  CHECK(sustained_rate(system, 20) == Approx(20.0 * 20 / 39).epsilon(0.005));
+  CHECK(Regimes(system).limit().rate == Approx(20 * (1 - 1.0 / 500)).epsilon(0.002));
+  CHECK(Regimes(system).sustained_rate(20) == Approx(20.0 * 20 / 39).epsilon(0.005));
   system.bags().classes[0].service = Distribution::hyperexponential(1, 2);
   CHECK(value_of(system, "wait") == Approx(2.5).epsilon(0.005));
 }
@@ -82,7 +82,7 @@ TEST_CASE("an empty system takes a bag's largest service time, and longer where 
 }
 
 TEST_CASE("the far tail has no value") {
-  const std::vector<Row> rows = solve(study(2.6, "afcfs", Migration::grid), RunSettings{});
+  const std::vector<Row> rows = solve(Regimes(study(2.6, "afcfs", Migration::grid)), RunSettings{});
   CHECK(find_row(rows, "rt.p95", false) != nullptr);
   CHECK(find_row(rows, "rt.p99", false) == nullptr);
 }
@@ -121,7 +121,7 @@ TEST_CASE("the study's response times are within 15% of an independent simulator
 }
 
 TEST_CASE("the study's second cluster limits it to a rate of about 3.2") {
-  const Limit limit = backlog(study(1, "afcfs", Migration::none));
+  const Limit limit = Regimes(study(1, "afcfs", Migration::none)).limit();
   CHECK(limit.rate == Approx(3.2).epsilon(0.04));
   CHECK(limit.cluster == 1);
   CHECK_FALSE(limit.uncongested_rate);
@@ -131,12 +131,12 @@ TEST_CASE("an aging limit lets a backlog persist below the rate that migration c
   System system = study(3.1, "afcfs", Migration::grid);
   system.priority.rate = 0.2;
   for (const auto& [bags, rate] : {std::pair{30, 3.69}, {100, 3.09}, {300, 3.00}, {1000, 3.13}}) {
-    CHECK(sustained_rate(system, bags) == Approx(rate).epsilon(0.07));
+    CHECK(Regimes(system).sustained_rate(bags) == Approx(rate).epsilon(0.07));
   }
-  const Limit limit = backlog(system);
+  const Limit limit = Regimes(system).limit();
   CHECK(limit.relapse_rate.value_or(0) == Approx(3.0).epsilon(0.06));
   CHECK(limit.uncongested_rate.value_or(0) > 1.1 * limit.rate);
-  CHECK_THAT(solve(system, {}).front().note, test::contains("persist"));
+  CHECK_THAT(solve(Regimes(system), {}).front().note, test::contains("persist"));
   system.scheduler.aging_limit = 3;
   CHECK(value_of(system, "rt") > 100);
 }
@@ -147,6 +147,28 @@ TEST_CASE("a cluster of 100,000 processors behaves as a multiple of a large one"
         Approx(large).epsilon(0.05));
 }
 
+TEST_CASE("an aging limit changes nothing for one-task gangs, which cannot move") {
+  System system = one_cluster(2, Counts::fixed(1), 1.96, "afcfs");
+  system.scheduler.migration = Migration::local;
+  const double unlimited = value_of(system, "rt");
+  system.scheduler.aging_limit = 26;
+  CHECK(value_of(system, "rt") >= 0.99 * unlimited);
+}
+
+TEST_CASE("grid migration does not fill a small cluster past its size") {
+  System system = one_cluster(2, Counts::fixed(29), 1, "fcfs");
+  system.clusters = {2, 198, 92};
+  system.scheduler = {"fcfs", Migration::grid, 0, 0};
+  system.bags().rate = 0.98 * Regimes(system).limit().rate;
+  double busy = 0;
+  for (const int cluster : {1, 2, 3}) {
+    const double utilization = value_of(system, "utilization." + std::to_string(cluster));
+    CHECK(utilization < 1);
+    busy += utilization * system.clusters[cluster - 1];
+  }
+  CHECK(busy == Approx(29 * system.bags().rate));
+}
+
 TEST_CASE("what the model does not cover is refused with the reason") {
   System system = study(2, "afcfs", Migration::none);
   CHECK(unsupported(system).empty());
@@ -155,7 +177,7 @@ TEST_CASE("what the model does not cover is refused with the reason") {
   system.bags().profile = Profile{10, {0.5, 1.5}};
   CHECK_THAT(unsupported(system), test::contains("constant arrival rate"));
   CHECK_THAT(unsupported(one_cluster(500'000, Counts::fixed(1000), 1, "fcfs")), test::contains("131072"));
-  CHECK(solve(study(2, "fcfs", Migration::none), {}).front().status == Status::unsupported);
+  CHECK(solve(Regimes(study(2, "fcfs", Migration::none)), {}).front().status == Status::unsupported);
 }
 
 TEST_CASE("below the backlog rate every value is finite, and rt grows with the rate") {
@@ -174,11 +196,11 @@ TEST_CASE("below the backlog rate every value is finite, and rt grows with the r
     system.dispatch.placement = *rc::gen::element(Placement::random, Placement::shortest);
     system.dispatch.ties = *rc::gen::element(Ties::random, Ties::lowest);
     system.scheduler.migration = *rc::gen::element(Migration::none, Migration::local, Migration::grid);
-    const double limit = backlog(system).rate;
+    const double limit = Regimes(system).limit().rate;
     double least = 0.999;
     for (const double load : {0.05, 0.5, 0.9}) {
       system.bags().rate = load * limit;
-      const std::vector<Row> rows = solve(system, {});
+      const std::vector<Row> rows = solve(Regimes(system), {});
       for (const Row& row : rows) {
         const bool declined = row.metric == "rt.p99";
         RC_ASSERT(declined == (row.status == Status::unsupported));

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include <boost/math/special_functions/binomial.hpp>
 
@@ -30,7 +31,7 @@ double front_of(int processors, int tasks, const Distribution& service) {
 double error_at(const System& system, int bags) {
   const Replication run =
       sim::GangSimulation(system, {.held_backlog = bags}).run({.warmup = 30'000, .length = 30'000});
-  return sustained_rate(system, bags) / (run.tallies.at(0).sum / run.tallies.at(0).weight) - 1;
+  return Regimes(system).sustained_rate(bags) / (run.tallies.at(0).sum / run.tallies.at(0).weight) - 1;
 }
 
 TEST_CASE("the front is exact for gangs that run one at a time, whatever their service") {
@@ -58,6 +59,19 @@ TEST_CASE("the front is near the exact throughput of pairs on four processors") 
   CHECK(front_of(4, 2, Distribution::exponential(1)) == Approx(1.5 / round).epsilon(0.02));
 }
 
+TEST_CASE("the front rises with every processor that is added") {
+  const int largest = GENERATE(3, 8, 12);
+  Cluster cluster;
+  for (int tasks = 1; tasks <= largest; ++tasks) cluster.groups.push_back({.tasks = tasks, .rate = 1});
+  const std::vector<queueing::Function> survivals(largest, [](double time) { return std::exp(-time); });
+  double fewer = 0;
+  for (cluster.processors = 60; cluster.processors <= 130; ++cluster.processors) {
+    CAPTURE(largest, cluster.processors);
+    const double running = saturated_front(cluster, survivals);
+    CHECK(running > std::exchange(fewer, running));
+  }
+}
+
 TEST_CASE("migration keeps as many gangs of one size running as fit") {
   test::for_all(40, [] {
     const int tasks = *rc::gen::resize(100, rc::gen::inRange(1, 41));
@@ -71,7 +85,7 @@ TEST_CASE("under lowest ties, gangs that tile the cluster are one-task gangs on 
   const Scheduler scheduler{GENERATE("fcfs", "afcfs")};
   System tiled = queued_cluster(64, Counts::fixed(4), Placement::shortest, scheduler);
   tiled.dispatch.ties = Ties::lowest;
-  CHECK(backlog(tiled).rate == Approx(16).epsilon(0.01));
+  CHECK(Regimes(tiled).limit().rate == Approx(16).epsilon(0.01));
 }
 
 TEST_CASE("under grid migration a cluster anchors one gang for each piece of the smallest size") {
@@ -81,7 +95,7 @@ TEST_CASE("under grid migration a cluster anchors one gang for each piece of the
   system.bags().gangs = Counts::uniform(1, 2);
   system.dispatch.routing = Routing::by_gangs;
   system.dispatch.up_to = {1, 2};
-  CHECK(backlog(system).rate == Approx(2 * anchors).epsilon(0.01));
+  CHECK(Regimes(system).limit().rate == Approx(2 * anchors).epsilon(0.01));
   CHECK(std::abs(error_at(system, 100)) < 0.04);
 }
 
@@ -100,9 +114,11 @@ TEST_CASE("the rate at a backlog is within 4% of the simulator's") {
 }
 
 TEST_CASE("a limit says when shortest queues stay calm beyond it") {
-  CHECK(backlog(queued_cluster(128, Counts::fixed(4), Placement::shortest, {"fcfs"})).calm_beyond);
-  CHECK_FALSE(backlog(queued_cluster(128, Counts::fixed(4), Placement::random, {"fcfs"})).calm_beyond);
-  CHECK_FALSE(backlog(queued_cluster(8, Counts::uniform(1, 8), Placement::shortest, {"afcfs"})).calm_beyond);
+  CHECK(Regimes(queued_cluster(128, Counts::fixed(4), Placement::shortest, {"fcfs"})).limit().calm_beyond);
+  CHECK_FALSE(
+      Regimes(queued_cluster(128, Counts::fixed(4), Placement::random, {"fcfs"})).limit().calm_beyond);
+  CHECK_FALSE(
+      Regimes(queued_cluster(8, Counts::uniform(1, 8), Placement::shortest, {"afcfs"})).limit().calm_beyond);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <optional>
 
-namespace gangq::study {
+namespace gangq {
 
 /// A value that the first thread to ask for it makes.
 template <typename Value>
@@ -21,4 +21,4 @@ class Once {
   mutable std::optional<Value> value_;
 };
 
-}  // namespace gangq::study
+}  // namespace gangq
