@@ -142,7 +142,7 @@ bool run(int seeds, std::string_view wanted) {
              "half-width", "bias", "CPU s/seed");
   bool fine = true;
   for (const CoverageCase& system : coverage_cases()) {
-    if (system.name.find(wanted) != std::string::npos) fine = measure_coverage(system, seeds) && fine;
+    if (system.name.contains(wanted)) fine = measure_coverage(system, seeds) && fine;
   }
   return (!wanted.empty() && wanted != "study") ? fine : time_study() && fine;
 }

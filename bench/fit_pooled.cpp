@@ -97,7 +97,7 @@ void fit(const Stage& stage, const std::vector<Observation>& all, Constants& con
   for (const auto& [name, value] : stage.free) fmt::print("{} = {:.2f}\n", name, *value);
 }
 
-bool shares(const bench::PooledRun& run) { return run.scenario.find("least-loaded") != std::string::npos; }
+bool shares(const bench::PooledRun& run) { return run.scenario.contains("least-loaded"); }
 
 std::vector<Stage> stages_of(Constants& c) {
   using Run = bench::PooledRun;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -91,7 +92,7 @@ void survey(std::uint32_t count, System (*draw)(std::uint32_t), double (*tasks)(
     if (measured->value > tolerance) {
       fmt::print("{} tasks on {} workers with cv {:.2f}, f {}, s {}, {}, {} checks: {:.2g} against {}\n",
                  system.tasks, system.workers.count, system.workers.time.cv(), system.workers.saboteur_share,
-                 system.workers.sabotage_rate, kPolicies[static_cast<int>(system.scheduler.policy)],
+                 system.workers.sabotage_rate, kPolicies[std::to_underlying(system.scheduler.policy)],
                  system.tolerance.checks_by(SpotCheck::direct) ? "direct" : "voting",
                  measured->value.value_or(0), tolerance);
     }

@@ -21,7 +21,7 @@ struct Example {
     return is_scenario() ? file.substr(0, file.rfind('.')) : file;
   }
   [[nodiscard]] bool needs(const Example& data) const {
-    return !data.is_scenario() && text.find(fmt::format("\"{}\"", data.file)) != std::string_view::npos;
+    return !data.is_scenario() && text.contains(fmt::format("\"{}\"", data.file));
   }
 };
 

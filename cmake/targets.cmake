@@ -1,12 +1,9 @@
 # Gives `target` the project's language level, warnings and unity groups (one per folder).
 function(gangq_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   # Without contraction a seed gives the same numbers on processors with and without fused multiply-add.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                          -ffp-contract=off -fno-math-errno $<$<BOOL:${GANGQ_WERROR}>:-Werror>)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(${target} PRIVATE -Wno-restrict)  # GCC 12 reports overlaps inside std::string.
-  endif()
   if(GANGQ_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all -UNDEBUG)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)

@@ -218,7 +218,7 @@ Counts Counts::uniform(int min, int max) {
   require(1 <= min && min <= max, "counts need 1 <= min <= max");
   const int count = max - min + 1;
   Counts counts{std::vector<int>(count), std::vector<double>(count, 1.0 / count)};
-  std::iota(counts.values.begin(), counts.values.end(), min);
+  std::ranges::iota(counts.values, min);
   return counts;
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "gangq/models/point.hpp"
@@ -33,7 +34,7 @@ constexpr auto words_of(Outcome /*type*/) {
 }
 template <typename Enum>
 constexpr std::string_view name_of(Enum value) {
-  return words_of(value)[static_cast<std::size_t>(value)];
+  return words_of(value)[std::to_underlying(value)];
 }
 
 /// One answer: a metric at a point, by one method. Whoever computes it leaves `point` to the study.

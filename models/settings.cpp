@@ -1,5 +1,7 @@
 #include "gangq/models/settings.hpp"
 
+#include <algorithm>
+
 namespace gangq {
 namespace {
 
@@ -26,9 +28,13 @@ PlotSettings read_plot(const Section& root) {
   const Section table = root.table("plot", {"formats", "window"});
   PlotSettings plot{.formats = {}};
   table.default_to("formats", "[\"png\"]");
-  for (const Section& format :
-       table.is_word("formats") ? std::vector{table.child("formats")} : table.entries("formats")) {
+  const auto add = [&](const Section& format) {
     plot.formats.push_back(format.word("", {"png", "svg", "pdf"}));
+  };
+  if (table.is_word("formats")) {
+    add(table.child("formats"));
+  } else {
+    std::ranges::for_each(table.entries("formats"), add);
   }
   if (table.has("window")) {
     const std::vector<double> times = table.durations("window", Range::non_negative());

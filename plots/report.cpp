@@ -59,7 +59,7 @@ std::string base64(const std::string& bytes) {
 std::string_view tone_of(std::string_view cell) {
   const auto is_one_of =
       [word = cell.substr(0, cell.find(" ["))](std::initializer_list<std::string_view> words) {
-        return std::ranges::find(words, word) != words.end();
+        return std::ranges::contains(words, word);
       };
   if (is_one_of({"stable", "likely-stable", "feasible", "pass"})) return R"( class="good")";
   if (is_one_of({"inconclusive", "transient", "unsupported"})) return R"( class="doubtful")";

@@ -21,14 +21,14 @@ class PointTable {
   PointTable(const Results& results, std::string title, const Cells& columns) : axes_(results.axes) {
     table_.title = std::move(title);
     for (const Axis& axis : axes_) table_.header.push_back(axis.front().key);
-    table_.header.insert(table_.header.end(), columns.begin(), columns.end());
+    table_.header.append_range(columns);
   }
 
   void add(const Point& point, const Cells& cells) {
     Cells& line = table_.rows.emplace_back();
     for (const Coordinate& coordinate : point) line.push_back(coordinate.label);
     line.resize(axes_.size());
-    line.insert(line.end(), cells.begin(), cells.end());
+    line.append_range(cells);
   }
 
   /// `cell` with a reference to `note`.
@@ -127,8 +127,7 @@ std::size_t text_width(std::string_view text) {
 }
 
 std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
   return text;
 }
 

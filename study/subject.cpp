@@ -43,7 +43,7 @@ const Model& model_of(const Scenario& scenario) {
   const Section root = scenario.at();
   if (!root.has("model")) {  // A misspelt "model" is better reported as that than as missing.
     Section::Words keys = shared_keys();
-    for (const Model& model : models()) keys.insert(keys.end(), model.tables.begin(), model.tables.end());
+    for (const Model& model : models()) keys.append_range(model.tables);
     root.expect(keys);
   }
   return *std::ranges::find(models(), root.word("model", names), &Model::name);
@@ -52,7 +52,7 @@ const Model& model_of(const Scenario& scenario) {
 Subject::Subject(const Scenario& scenario, Point point)
     : scenario_(scenario), model_(model_of(scenario)), point_(std::move(point)), root_(scenario.at(point_)) {
   Section::Words keys = model_.tables;
-  keys.insert(keys.end(), shared_keys().begin(), shared_keys().end());
+  keys.append_range(shared_keys());
   root_.expect(keys);
   if (model_.prepare) model_.prepare(root_);
   settings_ = read_settings(root_);

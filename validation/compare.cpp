@@ -147,8 +147,7 @@ std::vector<Claim> claims_of(std::span<const Evidence> points) {
   for (const Evidence& point : points) {
     const std::vector<Row>& simulated = point.simulation.rows;
     for (const Row& theory : point.theory) {
-      if (!theory.value || std::ranges::find(simulated, theory.metric, &Row::metric) == simulated.end())
-        continue;
+      if (!theory.value || !std::ranges::contains(simulated, theory.metric, &Row::metric)) continue;
       claims.push_back(
           {point, theory, *theory.value, find_measure(point.simulation.measures, theory.metric)});
     }

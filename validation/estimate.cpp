@@ -34,7 +34,7 @@ std::vector<Curve> diagnostics(const Finding& finding, const Simulation::Traits&
     course.mark = static_cast<double>(finding.pool.requests().front().warmup);
     course.mark_label = "end of warm-up";
   }
-  curves.insert(curves.end(), finding.curves.begin(), finding.curves.end());
+  curves.append_range(finding.curves);
   if (finding.has_intervals && traits.infinite_variance.empty())
     curves.push_back(finding.pool.interval_curve(confidence));
   std::erase_if(curves, [](const Curve& curve) { return curve.x.size() < 2; });

@@ -73,7 +73,7 @@ inline void time_commands(const Command& command) {
   const auto row = [&](const char* name, const std::string& line, int small, int large) {
     fmt::print("{:<44}", name);
     for (const int size : {small, large}) {
-      if (line.find("trace.") != std::string::npos) write_trace(size);
+      if (line.contains("trace.")) write_trace(size);
       Words words;
       boost::split(words, boost::replace_all_copy(line, "N", std::to_string(size)),
                    [](char c) { return c == ' '; });

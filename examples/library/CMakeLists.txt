@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(gangq_examples LANGUAGES CXX)
 
 # An installed gangq, or with -DGANGQ_GIT_URL=... its sources.

@@ -11,7 +11,7 @@ namespace gangq::dag {
 namespace {
 
 /// Where each task's edges begin once they are sorted by their `end`.
-std::vector<int> first_edges(const std::vector<Edge>& edges, int tasks, int Edge::*end) {
+std::vector<int> first_edges(const std::vector<Edge>& edges, int tasks, int Edge::* end) {
   std::vector<int> first(tasks + 1);
   for (const Edge& edge : edges) ++first[edge.*end + 1];
   std::partial_sum(first.begin(), first.end(), first.begin());

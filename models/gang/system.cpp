@@ -14,7 +14,7 @@ Counts Bags::tasks() const {
   std::vector<int> sizes;
   std::vector<double> weights;
   for (const GangClass& of : classes) {
-    sizes.insert(sizes.end(), of.tasks.values.begin(), of.tasks.values.end());
+    sizes.append_range(of.tasks.values);
     for (const double p : of.tasks.probabilities) weights.push_back(p * of.probability);
   }
   return Counts::weighted(sizes, weights);

@@ -45,7 +45,7 @@ std::optional<double> parse_with_mark(std::string text, char mark) {
       break;
     }
   }
-  if (text.find(other_mark(mark)) != std::string::npos) return std::nullopt;
+  if (text.contains(other_mark(mark))) return std::nullopt;
   std::ranges::replace(text, mark, '.');
   return parse_number(text);
 }
@@ -69,7 +69,7 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::optional<double> Numbers::parse(std::string_view text) {
   const std::optional<double> plain = parse_number(text);
-  if (plain && (known_.mark == '.' || text.find('.') == std::string::npos)) return plain;
+  if (plain && (known_.mark == '.' || !text.contains('.'))) return plain;
 
   const std::string ascii = in_ascii(text);
   const std::optional<double> with_point = parse_with_mark(ascii, '.');
@@ -81,7 +81,7 @@ std::optional<double> Numbers::parse(std::string_view text) {
   }
   char mark = known_.mark;
   if (mark == 0) {
-    mark = ascii.find('.') != std::string::npos ? '.' : ',';
+    mark = ascii.contains('.') ? '.' : ',';
     if (guessed_.mark == 0) guessed_ = {mark, std::string(text), lines_.number()};
     if (guessed_.mark != mark) learn(mark, text);
   }

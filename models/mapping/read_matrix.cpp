@@ -48,8 +48,7 @@ bool is_benchmark(std::string_view text) {
 /// Whether a line begins with a cell that is "#" alone.
 bool has_hash_heading(std::string_view text) {
   const char separator = input::guess_separator(text);
-  return separator != ' ' &&
-         fmt::format("\n{}", text).find(fmt::format("\n#{}", separator)) != std::string::npos;
+  return separator != ' ' && fmt::format("\n{}", text).contains(fmt::format("\n#{}", separator));
 }
 
 class MatrixReader {

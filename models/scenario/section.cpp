@@ -28,7 +28,7 @@ std::size_t edit_distance(std::string_view typed, std::string_view known) {
     return std::tolower(static_cast<unsigned char>(typed[i - 1])) == known[j - 1];
   };
   std::vector<std::size_t> row(known.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   std::vector<std::size_t> above = row;
   for (std::size_t i = 1; i <= typed.size(); ++i) {
     const std::vector<std::size_t> two_above = std::exchange(above, row);
@@ -62,8 +62,8 @@ std::optional<Json> as_json(const std::optional<Value>& value) {
 
 /// The value at `key`, after writing `fallback` there if it is absent.
 template <typename Describe>
-const Json& required(detail::Document& document, const std::string& key, const std::optional<Json>& fallback,
-                     const Describe& what) {
+[[gnu::no_dangling]] const Json& required(detail::Document& document, const std::string& key,
+                                          const std::optional<Json>& fallback, const Describe& what) {
   if (const Json* value = document.find(key)) return *value;
   const detail::Origin origin = document.origin_of(key);
   if (!fallback)

@@ -76,7 +76,7 @@ class Section {
   template <typename Enum>
   Enum choice(std::string_view key, const Words& names, std::optional<Enum> fallback = {}) const {
     const std::string chosen =
-        fallback ? word(key, names, names[static_cast<std::size_t>(*fallback)]) : word(key, names);
+        fallback ? word(key, names, names[std::to_underlying(*fallback)]) : word(key, names);
     std::size_t place = 0;
     while (names[place] != chosen) ++place;
     return static_cast<Enum>(place);

@@ -42,7 +42,7 @@ void insert_axis(SweepChart& chart, const std::string& key, std::size_t place) {
   Axis axis;
   for (const Datum& datum : chart.data) {
     const Coordinate* value = coordinate_of(datum.point, key);
-    if (value != nullptr && std::ranges::find(axis, *value) == axis.end()) axis.push_back(*value);
+    if (value != nullptr && !std::ranges::contains(axis, *value)) axis.push_back(*value);
   }
   if (!axis.empty()) chart.axes.insert(chart.axes.begin() + std::min(place, chart.axes.size()), axis);
 }

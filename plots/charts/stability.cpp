@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "gangq/plots/charts/charts.hpp"
 #include "gangq/plots/charts/grid.hpp"
@@ -16,7 +17,7 @@ constexpr std::size_t kMostRegions = 9;
 /// Blue keeps up and orange does not; dark is proved and light is not.
 Series verdict_series(Stability verdict) {
   constexpr std::array kColours{"#0072b2", "#9fd3f2", "#f5c565", "#b84a00", "#0072b2", "#b84a00", "#dddddd"};
-  return {std::string(name_of(verdict)), Mark::box, kColours[static_cast<std::size_t>(verdict)]};
+  return {std::string(name_of(verdict)), Mark::box, kColours[std::to_underlying(verdict)]};
 }
 
 }  // namespace

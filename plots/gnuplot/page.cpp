@@ -15,7 +15,7 @@ double text_height(std::string_view text) {
 }
 
 /// The most that `measure` gives for a tic label of any frame.
-double largest_tic(const Page& page, Ruler Page::Frame::*ruler, double (*measure)(std::string_view)) {
+double largest_tic(const Page& page, Ruler Page::Frame::* ruler, double (*measure)(std::string_view)) {
   double largest = 0;
   for (const Page::Frame& frame : page.frames) {
     for (const auto& tic : (frame.*ruler).tics) largest = std::max(largest, measure(tic.second));

@@ -16,7 +16,7 @@ constexpr std::size_t kMaxLogBytes = 64 << 20;
 /// The first line of gnuplot's log that is a message, and not our own or the echo of a command.
 std::string first_message(const std::string& log) {
   std::istringstream lines(log);
-  bool after_caret = log.find("^\n") == std::string::npos;
+  bool after_caret = !log.contains("^\n");
   for (std::string line; std::getline(lines >> std::ws, line);) {
     if (after_caret && !line.starts_with("drawn ")) return line;
     after_caret = after_caret || line == "^";
@@ -48,7 +48,7 @@ std::string run_gnuplot(const std::filesystem::path& folder, const std::vector<s
   for (const std::string& format : formats) {
     for (const std::string& name : names) {
       const std::string image = fmt::format("{}.{}", name, format);
-      if (log.find(fmt::format("drawn {}\n", image)) != std::string::npos) continue;
+      if (log.contains(fmt::format("drawn {}\n", image))) continue;
       std::filesystem::remove(folder / image);
       ++missing;
     }

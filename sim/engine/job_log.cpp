@@ -28,7 +28,7 @@ JobLog::JobLog(const RunRequest& request, const LogRequest& wanted, const Layout
   }
   if (!rows_ && !wanted.window) request_.length = std::min(request.length, 100 * std::int64_t{layout.lanes});
   schedule_.columns = {"id", "arrival", "start", "finish", layout.lane};
-  schedule_.columns.insert(schedule_.columns.end(), layout.columns.begin(), layout.columns.end());
+  schedule_.columns.append_range(layout.columns);
   const auto [from, to] = wanted.window.value_or(std::pair(kNever, kNever));
   schedule_.gantt = {layout.lane, std::min(layout.lanes, kMostLanesShown), from, to};
 }

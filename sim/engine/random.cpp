@@ -78,7 +78,7 @@ Sampler<int> sample(const Counts& counts, Stream stream) {
 
 Sampler<int> sample_index(const std::vector<double>& weights, Stream stream) {
   std::vector<int> indices(weights.size());
-  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::iota(indices, 0);
   return sample_values(indices, weights, stream);
 }
 

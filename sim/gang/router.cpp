@@ -14,7 +14,7 @@ Router::Router(const System& system, const RunRequest& request)
     const int most = std::min(system.dispatch.up_to[cluster], kMaxGangsPerBag);
     if (most >= std::ssize(by_gangs_)) by_gangs_.resize(most + 1, cluster);
   }
-  std::iota(largest_first_.begin(), largest_first_.end(), 0);
+  std::ranges::iota(largest_first_, 0);
   std::ranges::stable_sort(largest_first_, std::greater{}, [&](int c) { return system.clusters[c]; });
   int room = 0;
   for (const int cluster : largest_first_) room_.push_back(room += system.clusters[cluster]);

@@ -62,7 +62,7 @@ Bounds::Bounds(const System& system)
 
   const int hops = system.network.is_uniform() ? system.network.hops(0, 1) : 1;
   std::vector<Neighbour> neighbours;
-  const auto span = [&](std::span<const Edge> edges, int Edge::*end, const std::vector<double>& beyond) {
+  const auto span = [&](std::span<const Edge> edges, int Edge::* end, const std::vector<double>& beyond) {
     neighbours.clear();
     for (const Edge& edge : edges) {
       const int task = edge.*end;

@@ -14,7 +14,7 @@ namespace {
 /// order.
 std::vector<int> earlier_twins(const System& system) {
   const Graph& graph = *system.graph;
-  const auto same_edges = [](std::span<const Edge> a, std::span<const Edge> b, int Edge::*end) {
+  const auto same_edges = [](std::span<const Edge> a, std::span<const Edge> b, int Edge::* end) {
     return std::ranges::equal(
         a, b, [&](const Edge& x, const Edge& y) { return x.*end == y.*end && x.weight == y.weight; });
   };

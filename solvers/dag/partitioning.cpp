@@ -41,7 +41,7 @@ Plan map_parts(const System& system, const std::vector<int>& part_of, const std:
 /// message that is saved must pay for it.
 std::vector<int> merge_edges(const std::vector<Edge>& edges, std::vector<double> work, double size) {
   std::vector<int> part_of(work.size());
-  std::iota(part_of.begin(), part_of.end(), 0);
+  std::ranges::iota(part_of, 0);
   const auto root = [&](int task) {
     while (part_of[task] != task) task = part_of[task] = part_of[part_of[task]];
     return task;

@@ -41,7 +41,7 @@ Levelled levelled(const System& system, double rate, const WorkAtLevel& work_at)
     Basin basin{{size}, rate * std::max(0.0, work - fitted)};
     fitted = work;
     for (settle(basin); !basins.empty() && basins.back().level > basin.level; settle(basin)) {
-      basin.sizes.insert(basin.sizes.begin(), basins.back().sizes.begin(), basins.back().sizes.end());
+      basin.sizes.insert_range(basin.sizes.begin(), basins.back().sizes);
       basin.work += basins.back().work;
       basins.pop_back();
     }

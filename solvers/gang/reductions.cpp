@@ -151,8 +151,7 @@ std::vector<Row> exact_times(const System& system, const std::vector<Stream>& st
     const Solved& solved = unlike.at(key);
     means.add(stream.bags, stream.share, solved.response, solved.weighted, solved.wait);
     if (solved.queue) queues.emplace_back(*solved.queue, stream.share);
-    if (method.find(solved.method) == std::string::npos)
-      method += (method.empty() ? "" : ", ") + solved.method;
+    if (!method.contains(solved.method)) method += (method.empty() ? "" : ", ") + solved.method;
   }
   std::vector<Row> rows = means.rows(Kind::exact, method);
   if (queues.size() == streams.size()) add_percentiles(queues, percentiles, rows);

@@ -52,7 +52,7 @@ class Annealer {
 
   [[nodiscard]] Plan best_plan() const {
     std::vector<int> order(system_.tasks());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     std::ranges::stable_sort(order, {}, [&](int task) { return system_.time(task, tasks_[task].best); });
     Loading loading(system_);
     for (const int task : order) loading.map(task, tasks_[task].best);

@@ -120,9 +120,8 @@ void add_waste_bound(const System& system, std::vector<Row>& rows) {
 std::span<const PolicyName> policy_names() {
   static constexpr auto kNames = [] {
     std::array<PolicyName, kPolicies.size()> names;
-    std::ranges::transform(kPolicies, names.begin(), [](const Policy& of) {
-      return PolicyName{of.name, of.conduct};
-    });
+    std::ranges::transform(kPolicies, names.begin(),
+                           [](const Policy& of) { return PolicyName{of.name, of.conduct}; });
     return names;
   }();
   return kNames;
@@ -147,13 +146,16 @@ std::vector<Row> solve(const System& system, const Relaxation& relaxation, const
   if (system.scheduler.conduct.is_static()) {
     const double makespan = planning::makespan(plan);
     const double bound = bounds.front().value.value_or(0);
-    rows = system.variation ? std::vector<Row>{{"planned_makespan", Kind::exact, "plan", makespan}}
-                            : planning::makespan_rows(makespan, system.noise.has_value());
+    if (system.variation) {
+      rows.push_back({"planned_makespan", Kind::exact, "plan", makespan});
+    } else {
+      rows = planning::makespan_rows(makespan, system.noise.has_value());
+    }
     rows.push_back(
         planning::gap_row(makespan, bound, makespan <= bound * (1 + 1e-12), bounds.front().method));
     if (!system.variation) add_plan_metrics(system, plan, rows);
   }
-  rows.insert(rows.end(), bounds.begin(), bounds.end());
+  rows.append_range(bounds);
   add_waste_bound(system, rows);
   return rows;
 }

@@ -91,7 +91,7 @@ Results fit(Scenario replay, const Options& options) {
                  .processors = system.processors(),
                  .load_factor = system.replay()->load_factor,
                  .starts_on_monday = log->clock.has_value()});
-  if (machine.find('\n') != std::string::npos) results.notices.push_back(machine);
+  if (machine.contains('\n')) results.notices.push_back(machine);
 
   // The comparison is a guide, and should not take much longer than the replay.
   Scenario fitted = Scenario::parse(text, "fitted.toml");

@@ -34,8 +34,8 @@ class MappingCase final : public Case {
   }
   const mapping::Plan& verified_plan() const {
     return plan_.get([&] {
-      mapping::Plan made = mapping::solvers::make_plan(
-          system_, [&]() -> const auto& { return relaxation(); });
+      mapping::Plan made =
+          mapping::solvers::make_plan(system_, [&]() -> const auto& { return relaxation(); });
       validation::verify(system_, made);
       return made;
     });

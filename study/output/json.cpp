@@ -220,7 +220,7 @@ void check_consistent(const Results& results) {
   };
   const auto on_axes = [&](const auto& entry) {
     return std::ranges::equal(entry.point, results.axes, [](const Coordinate& at, const Axis& axis) {
-      return std::ranges::find(axis, at) != axis.end();
+      return std::ranges::contains(axis, at);
     });
   };
   for (const std::string& format : results.image_formats) {

@@ -43,8 +43,7 @@ Search prepare_search(const Scenario& scenario, const SizeQuestion& question, co
         fmt::format("--vary {}: the key must have a number in the scenario{}", search.key, hint));
   }
   const Model& model = model_of(scenario);
-  search.whole = covers(model.capacities, search.key) &&
-                 root.child(search.key).resolved().find('.') == std::string::npos;
+  search.whole = covers(model.capacities, search.key) && !root.child(search.key).resolved().contains('.');
   if (!question.smallest && !covers(model.capacities, search.key) && !covers(model.demands, search.key)) {
     throw InputError(fmt::format("--vary {}: add --find smallest or --find largest", search.key));
   }
@@ -86,9 +85,9 @@ Results size(const Scenario& scenario, const SizeQuestion& question, const Optio
 
   Axis tried;
   for (const Results& part : found) {
-    results.rows.insert(results.rows.end(), part.rows.begin(), part.rows.end());
-    results.verdicts.insert(results.verdicts.end(), part.verdicts.begin(), part.verdicts.end());
-    results.notices.insert(results.notices.end(), part.notices.begin(), part.notices.end());
+    results.rows.append_range(part.rows);
+    results.verdicts.append_range(part.verdicts);
+    results.notices.append_range(part.notices);
     for (const Verdict& verdict : part.verdicts) tried.push_back(verdict.point.front());
   }
   std::ranges::sort(tried, {}, &Coordinate::number);

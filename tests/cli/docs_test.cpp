@@ -30,7 +30,7 @@ std::set<std::string> keys_of(const study::Model& model) {
   std::erase_if(keys, [&](const std::string& key) {
     const auto next = all.upper_bound(key + ".");
     return std::regex_match(key, inner) ||
-           (key.find('.') == std::string::npos && next != all.end() && next->starts_with(key + "."));
+           (!key.contains('.') && next != all.end() && next->starts_with(key + "."));
   });
   return keys;
 }
@@ -43,9 +43,8 @@ TEST_CASE("each model's page names its keys and metrics") {
     CHECK_FALSE(names.empty());
     for (const Metric& metric : model.metrics) names.insert(metric.name);
     std::erase_if(names, [&](const std::string& name) {
-      return text.find('`' + name + '`') != std::string::npos ||
-             text.find('`' + name + '.') != std::string::npos ||
-             text.find('[' + name + ']') != std::string::npos;
+      return text.contains('`' + name + '`') || text.contains('`' + name + '.') ||
+             text.contains('[' + name + ']');
     });
     CAPTURE(model.name, names);
     CHECK(names.empty());
@@ -68,8 +67,8 @@ TEST_CASE(
                              shell.run("gangq " + command + " --help | grep -o -e '--[a-z]*'").out);
     for (std::string word; words >> word;) {
       INFO(word);
-      CHECK(reference.find(word) != std::string::npos);
-      CHECK(manual.find(word) != std::string::npos);
+      CHECK(reference.contains(word));
+      CHECK(manual.contains(word));
     }
   }
   CHECK(count == 8);

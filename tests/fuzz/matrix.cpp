@@ -1,6 +1,6 @@
 // A libFuzzer harness for the reader of ETC matrices. From the project's root, with a corpus of small files:
 //
-//   clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+//   clang++-22 -std=c++23 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 //     -Ibuild/models/include tests/fuzz/matrix.cpp models/input/*.cpp models/mapping/*matrix.cpp
 //     -lfmt -lz -o fuzz_matrix
 //   ./fuzz_matrix -max_total_time=60 corpus

@@ -1,6 +1,6 @@
 // A libFuzzer harness for the trace readers. From the project's root, with a corpus folder of small traces:
 //
-//   clang++ -std=c++20 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+//   clang++-22 -std=c++23 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 //   -Ibuild/models/include
 //     tests/fuzz/trace.cpp models/input/*.cpp models/time_unit.cpp
 //     models/gang/trace/{clock,formats,job_table,log,sacct,swf}.cpp -lfmt -lz -o fuzz_trace

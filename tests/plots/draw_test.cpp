@@ -114,7 +114,7 @@ TEST_CASE("the report works alone in a browser, and markup in a label stays text
   const std::string report = shell.read("out/report.html");
   CHECK(report.find("id=\"verdicts\"") < report.find("id=\"figures\""));
   CHECK(report.find("id=\"figures\"") < report.find("id=\"reproduce\""));
-  CHECK(report.find("<script") == std::string::npos);
+  CHECK(!report.contains("<script"));
   if (shell.run("command -v chromium").status != 0) {
     WARN("skipped: chromium is not installed");
     return;

@@ -35,7 +35,7 @@ TEST_CASE("a held backlog does not read above the exact limit where two clusters
 
 TEST_CASE("too many unlike clusters are not held at a backlog") {
   std::vector<int> clusters(17);
-  std::iota(clusters.begin(), clusters.end(), 1);
+  std::ranges::iota(clusters, 1);
   const Row row = sustained_rates(test::single_server().set(
                                       fmt::format("system.clusters=[{}]", fmt::join(clusters, ","))))
                       .front();

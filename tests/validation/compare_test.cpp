@@ -77,9 +77,8 @@ TEST_CASE("a metric that was always zero refutes only a large value") {
 }
 
 TEST_CASE("events that were seen break a bound far below them") {
-  const Trial some = with_metric([](Noise& noise) {
-    return Tally{"x", std::floor(4 * noise.unit()), 10'000, true};
-  });
+  const Trial some =
+      with_metric([](Noise& noise) { return Tally{"x", std::floor(4 * noise.unit()), 10'000, true}; });
   CHECK(held_against(some, Kind::upper_bound, 1e-6, "x").outcome == Outcome::fail);
   CHECK(held_against(some, Kind::exact, 0, "x").outcome == Outcome::fail);
   CHECK(held_against(some, Kind::exact, 1.5e-4, "x").outcome == Outcome::inconclusive);

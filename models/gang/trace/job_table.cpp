@@ -120,7 +120,7 @@ class JobTableReader {
   /// By id: the id of the first job of its bag. Sorting finds them many times faster than a hash table does.
   std::vector<std::int32_t> find_leaders() {
     std::vector<std::int32_t> leaders(log_.jobs.size() + 1);
-    std::iota(leaders.begin(), leaders.end(), 0);
+    std::ranges::iota(leaders, 0);
     std::ranges::sort(members_, {}, [](const Member& member) { return std::pair(member.bag, member.id); });
     const Member* first = members_.data();
     for (const Member& member : members_) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -53,7 +54,7 @@ class SacctReader {
     if (header.separator == ' ')
       lines.fail("this is sacct's aligned table, which cuts values short: add --parsable2");
     constexpr std::array kTres{"cpu", "node", "gres/gpu"};
-    tres_name_ = kTres[static_cast<std::size_t>(unit)];
+    tres_name_ = kTres[std::to_underlying(unit)];
     if (unit == TraceUnit::cpus) count_ = header.find({"alloccpus", "ncpus"});
     if (unit == TraceUnit::nodes) count_ = header.find({"nnodes", "allocnodes"});
     tres_ = header.find({"alloctres"});
@@ -69,8 +70,8 @@ class SacctReader {
     need(id_.has_value(), "JobID, which tells jobs from their steps");
     need(submit_.has_value(), "Submit");
     need(elapsed_ || (start_ && end_), "Elapsed, or Start and End");
-    need(count_ || tres_, std::array{"AllocCPUS or AllocTRES", "NNodes or AllocTRES",
-                                     "AllocTRES"}[static_cast<std::size_t>(unit)]);
+    need(count_ || tres_,
+         std::array{"AllocCPUS or AllocTRES", "NNodes or AllocTRES", "AllocTRES"}[std::to_underlying(unit)]);
     find_free_text();
   }
 
@@ -145,7 +146,7 @@ class SacctReader {
     const std::size_t fields = csv_.fields().size();
     if (fields < header_.names.size() || (fields > header_.names.size() && !survives_separators_))
       return Skip::wrong_field_count;
-    if (field(id_).find('.') != std::string_view::npos) return Skip::job_step;
+    if (field(id_).contains('.')) return Skip::job_step;
     unreadable_.reset();
     const double start = date(start_);
     const double end = date(end_);

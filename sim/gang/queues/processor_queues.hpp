@@ -141,7 +141,7 @@ class ProcessorQueues {
     offers_.push_back(&job);
   }
 
-  void run(Job& job, std::int64_t Load::*from) {
+  void run(Job& job, std::int64_t Load::* from) {
     processors_.occupy(job.at, job);
     shift(job, from, &Load::busy);
     floor_.start(job);
@@ -244,7 +244,7 @@ class ProcessorQueues {
     processors_.for_each_share(job.at, [&](int cluster, int tasks) { change(floor_.load(cluster), tasks); });
   }
 
-  void shift(const Job& job, std::int64_t Load::*from, std::int64_t Load::*to) {
+  void shift(const Job& job, std::int64_t Load::* from, std::int64_t Load::* to) {
     for_each_share(job, [&](Load& load, int tasks) {
       load.*from -= tasks;
       load.*to += tasks;

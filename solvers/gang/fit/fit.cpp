@@ -36,7 +36,7 @@ FittedClass fit_class(SizeGroup group, const std::map<int, std::vector<double>>&
     const auto& [size, times] = *entry;
     fitted.sizes[size] = times.size();
     fitted.work += size * std::reduce(times.begin(), times.end());
-    runtimes.insert(runtimes.end(), times.begin(), times.end());
+    runtimes.append_range(times);
   }
   fitted.jobs = runtimes.size();
   fitted.sizes = shortened(fitted.sizes);

@@ -32,7 +32,7 @@ std::vector<double> mean_counts(const Kinds& kinds, double t, double full) {
 
 ProductForm::ProductForm(int processors, std::vector<Group> groups) : groups_(std::move(groups)) {
   Kinds kinds;
-  for (const Group& group : groups_) kinds.insert(kinds.end(), group.begin(), group.end());
+  for (const Group& group : groups_) kinds.append_range(group);
   std::vector<int> sizes;
   std::vector<double> shares;
   for (const Kind& kind : kinds) {

@@ -58,8 +58,7 @@ Queueing generalized(const Cluster& cluster, const std::function<Waits(double)>&
 Queueing scattered(const Cluster& cluster, double scatter, const Rules& rules, const Corrections& fitted) {
   if (rules.order == Rules::Order::in_line) {
     const Heap heap(cluster, rules, fitted);
-    return generalized(
-        cluster, [&](double factor) { return heap.waits(factor); }, rules, fitted);
+    return generalized(cluster, [&](double factor) { return heap.waits(factor); }, rules, fitted);
   }
   HardCore gas(cluster, scatter);
   const auto basic = [&](double factor) {

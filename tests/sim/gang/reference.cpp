@@ -13,7 +13,7 @@ using Ids = std::vector<int>;
 void demand(bool holds, const char* rule) {
   if (!holds) throw std::logic_error(rule);
 }
-bool among(const Ids& ids, int id) { return std::ranges::find(ids, id) != ids.end(); }
+bool among(const Ids& ids, int id) { return std::ranges::contains(ids, id); }
 
 class Reference {
  public:

@@ -114,7 +114,7 @@ class Run {
       Group ours = group(task, wrong);
       const Group theirs = group(task, !wrong);
       if (ours.empty() && !theirs.empty()) continue;
-      for (const Group& more : {running(task), extra}) ours.insert(ours.end(), more.begin(), more.end());
+      for (const Group& more : {running(task), extra}) ours.append_range(more);
       if (wins(ours, theirs)) return true;
     }
     return false;

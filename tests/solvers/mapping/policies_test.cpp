@@ -12,7 +12,7 @@ using test::plan_by;
 /// The textbook loop: in each round every task finds its completion on every machine.
 Plan textbook(const System& system, std::string_view policy) {
   std::vector<int> open(system.tasks());
-  std::iota(open.begin(), open.end(), 0);
+  std::ranges::iota(open, 0);
   std::vector<double> ready(system.machines());
   Plan plan;
   while (!open.empty()) {
