@@ -108,6 +108,7 @@ bool measure_coverage(const CoverageCase& system, int seeds) {
   Scenario scenario = Scenario::parse(kOneProcessor);
   for (const std::string& setting : system.settings) scenario.set(setting);
   std::vector<Score> scores;
+  scores.reserve(system.truths.size());
   for (const Truth& truth : system.truths) scores.push_back({truth});
   double seconds = 0;
   for (int done = 0; done < seeds;) {

@@ -1,3 +1,6 @@
+set(GANGQ_STANDARD_HEADERS <algorithm> <chrono> <cmath> <filesystem> <fstream> <functional> <map> <memory> <mutex>
+    <numeric> <optional> <random> <ranges> <set> <sstream> <string> <unordered_map> <variant> <vector>)
+
 # Gives `target` the project's language level, warnings and unity groups (one per folder).
 function(gangq_configure target)
   target_compile_features(${target} PUBLIC cxx_std_23)
@@ -5,7 +8,8 @@ function(gangq_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                          -ffp-contract=off -fno-math-errno $<$<BOOL:${GANGQ_WERROR}>:-Werror>)
   if(GANGQ_SANITIZE)
-    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all -UNDEBUG)
+    target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all -UNDEBUG
+                                             -D_GLIBCXX_ASSERTIONS)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GANGQ_UNITY} UNITY_BUILD_MODE GROUP)
@@ -17,6 +21,15 @@ function(gangq_configure target)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
   endforeach()
+endfunction()
+
+# Parsing the standard library is a third of the time to compile a folder, so the lowest layer does it for all.
+function(gangq_share_standard_headers target)
+  if(target STREQUAL gangq_models)
+    target_precompile_headers(${target} PRIVATE ${GANGQ_STANDARD_HEADERS})
+  else()
+    target_precompile_headers(${target} REUSE_FROM gangq_models)
+  endif()
 endfunction()
 
 # Makes the current folder the library gangq::<name>, whose headers are "gangq/<name>/...".
@@ -37,4 +50,5 @@ function(gangq_layer name)
   # A parent project that names no build type still gets a fast simulator.
   target_compile_options(gangq_${name} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
   gangq_configure(gangq_${name})
+  gangq_share_standard_headers(gangq_${name})
 endfunction()

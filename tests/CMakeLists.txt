@@ -26,11 +26,16 @@ foreach(program IN LISTS programs)
   gangq_configure(${program})
   target_compile_options(${program} PRIVATE -O0)  # Compiling a test takes longer than running it.
   target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_compile_definitions(${program} PRIVATE GANGQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(${program} PRIVATE GANGQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                GANGQ_BINARY_DIR="${PROJECT_BINARY_DIR}")
+  if(program STREQUAL test_models)
+    target_precompile_headers(${program} PRIVATE ${GANGQ_STANDARD_HEADERS} <fmt/format.h> support/property.hpp)
+  else()
+    target_precompile_headers(${program} REUSE_FROM test_models)
+  endif()
   target_link_libraries(${program} PRIVATE gangq::gangq gangq_test_main rapidcheck fmt::fmt)
   add_test(NAME ${program} COMMAND ${program})
 endforeach()
 foreach(program test_cli test_plots)  # These run the command.
-  target_compile_definitions(${program} PRIVATE GANGQ_BINARY_DIR="${PROJECT_BINARY_DIR}")
   add_dependencies(${program} gangq)
 endforeach()

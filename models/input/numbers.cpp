@@ -54,15 +54,15 @@ std::optional<double> parse_with_mark(std::string text, char mark) {
 
 std::optional<double> parse_number(std::string_view text) {
   if (text.size() > 1 && text.front() == '+' && text[1] != '-') text.remove_prefix(1);
-  const char* end = text.data() + text.size();
+  const char* begin = std::to_address(text.begin());
+  const char* end = begin + text.size();
   // Most numbers in a log are whole, and those are read several times faster.
   std::int64_t whole = 0;
-  if (const auto [stop, error] = std::from_chars(text.data(), end, whole);
-      stop == end && error == std::errc{}) {
+  if (const auto [stop, error] = std::from_chars(begin, end, whole); stop == end && error == std::errc{}) {
     return whole;
   }
   double value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const auto [stop, error] = std::from_chars(begin, end, value);
   if (stop != end || error != std::errc{} || !std::isfinite(value)) return std::nullopt;
   return value;
 }

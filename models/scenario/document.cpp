@@ -23,8 +23,8 @@ Json* child_of(Json& parent, std::string_view part) {
     return found == parent.end() ? nullptr : &*found;
   }
   std::size_t entry = 0;
-  const char* end = part.data() + part.size();
-  const bool numbered = std::from_chars(part.data(), end, entry).ptr == end;
+  const char* end = std::to_address(part.end());
+  const bool numbered = std::from_chars(std::to_address(part.begin()), end, entry).ptr == end;
   return parent.is_array() && numbered && entry >= 1 && entry <= parent.size() ? &parent[entry - 1] : nullptr;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include <boost/algorithm/string/split.hpp>
@@ -178,9 +179,7 @@ Scenario& Scenario::sweep(std::string_view assignment) {
 }
 
 std::vector<Axis> Scenario::axes() const {
-  std::vector<Axis> axes;
-  for (const Assignment& axis : axes_) axes.push_back(axis.values);
-  return axes;
+  return {std::from_range, axes_ | std::views::transform(&Assignment::values)};
 }
 
 std::vector<Point> Scenario::points() const {

@@ -67,7 +67,8 @@ int Workload::gangs_in_trace_bag() const {
 
 void Workload::advance_in_general() {
   if (held_) held_->arrived();
-  if (owed_ > 0 && --owed_ > 0) return;
+  if (owed_ > 0) --owed_;
+  if (owed_ > 0) return;
   if (!trace_.empty()) {
     next_time_ = row_ < trace_.size() ? trace_[row_].arrival / load_factor_ : kNever;
   } else if (held_) {

@@ -123,6 +123,7 @@ class FluidRing {
   void collect() {
     for (int time = 0; time < kTicks; ++time) idle_[time] += advance(busy_[time]);
     std::vector<std::tuple<Tally, double, double>> returns;
+    returns.reserve(cells_.size());
     for (auto& [tally, cell] : cells_) returns.emplace_back(tally, advance(cell.tasks), cell.tested.done);
     const double held = count([](const Places& tasks, Tally tally) { return total(tasks) * tally.first; });
     const double wrong = standing_.wrong_share();

@@ -23,7 +23,7 @@ std::vector<Row> slowdown_rows(const System& system) {
   const std::optional<double> makespan = ring_makespan(system);
   if (!makespan) return refused("some tasks need too many results for the approximation");
   return {{"slowdown", Kind::approximation, "mean-field", *makespan / *unprotected},
-          {"makespan", Kind::approximation, "mean-field", *makespan}};
+          {"makespan", Kind::approximation, "mean-field", makespan}};
 }
 
 /// Whether each task's voters are a random draw from the pool. In general they are not quite: who is free

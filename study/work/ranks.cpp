@@ -15,9 +15,9 @@ namespace gangq::study {
 namespace {
 
 /// The number of ranks that Open MPI, MPICH or srun says it has started.
-int launched_ranks() {
+long launched_ranks() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* value = std::getenv(name)) return std::atoi(value);
+    if (const char* value = std::getenv(name)) return std::strtol(value, nullptr, 10);
   }
   return 1;
 }

@@ -21,6 +21,7 @@ class Shell : public Scratch {
   Outcome run(const std::string& commands) const {
     write(".script", "PATH=\"" GANGQ_BINARY_DIR ":$PATH\"\n" + commands + "\n");
     const int status =
+        // NOLINTNEXTLINE(bugprone-command-processor): these tests are shell commands
         std::system(("cd " + path().string() + " && bash .script >.out 2>.err </dev/null").c_str());
     return {WEXITSTATUS(status), read(".out"), read(".err")};
   }

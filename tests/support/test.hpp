@@ -32,7 +32,7 @@ inline std::filesystem::path source_dir() { return GANGQ_SOURCE_DIR; }
 /// A file of the public data that lies beside the checkout in shared/data. Where it is absent this
 /// reports the skip and returns nothing.
 inline std::optional<std::filesystem::path> public_data(const std::string& name) {
-  const std::filesystem::path path = source_dir() / ".." / "shared" / "data" / name;
+  std::filesystem::path path = source_dir() / ".." / "shared" / "data" / name;
   if (std::filesystem::exists(path)) return path;
   WARN("skipped: the public data " << path << " is not here");
   return std::nullopt;

@@ -94,6 +94,7 @@ TEST_CASE("a correct solver rarely fails a whole study, even on a very skewed me
   int failed_studies = 0;
   for (std::uint64_t study = 0; study < 50; ++study) {
     std::vector<Trial> points;
+    points.reserve(10);
     for (std::uint64_t point = 0; point < 10; ++point)
       points.push_back(with_metric(skewed, 10 * study + point));
     std::vector<validation::Evidence> evidence;

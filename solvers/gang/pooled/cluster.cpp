@@ -69,6 +69,7 @@ std::vector<double> filled_beside(const Pool& pool) {
       renewal[total] += sizes.probabilities[i] * renewal[total - sizes.values[i]];
   }
   std::vector<double> filled;
+  filled.reserve(pool.lots.size());
   for (const Lot& lot : pool.lots) {
     filled.push_back(unit == 1 || lot.size == pool.processors ? renewal[(pool.processors - lot.size) / unit]
                                                               : 1 / pool.expect(&Lot::size));

@@ -28,6 +28,7 @@ std::vector<double> numbers_in(const std::string& text) {
 }
 
 std::filesystem::path gzipped(const std::filesystem::path& file) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the file must come from the real gzip
   REQUIRE(std::system(("gzip " + file.string()).c_str()) == 0);
   return file.string() + ".gz";
 }
