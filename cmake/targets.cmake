@@ -1,5 +1,7 @@
 set(GANGQ_STANDARD_HEADERS <algorithm> <chrono> <cmath> <filesystem> <fstream> <functional> <map> <memory> <mutex>
     <numeric> <optional> <random> <ranges> <set> <sstream> <string> <unordered_map> <variant> <vector>)
+# A parent project that names no build type still gets a fast simulator.
+set(GANGQ_FALLBACK_OPTIONS $<$<CONFIG:>:-O3> $<$<CONFIG:>:-DNDEBUG>)
 
 # Gives `target` the project's language level, warnings and unity groups (one per folder).
 function(gangq_configure target)
@@ -23,14 +25,12 @@ function(gangq_configure target)
   endforeach()
 endfunction()
 
-# Parsing the standard library is a third of the time to compile a folder, so the lowest layer does it for all.
-function(gangq_share_standard_headers target)
-  if(target STREQUAL gangq_models)
-    target_precompile_headers(${target} PRIVATE ${GANGQ_STANDARD_HEADERS})
-  else()
-    target_precompile_headers(${target} REUSE_FROM gangq_models)
-  endif()
-endfunction()
+# Parsing the standard library is a third of the time to compile a folder, so it is done once.
+file(CONFIGURE OUTPUT no_code.cpp CONTENT "")
+add_library(gangq_standard_headers OBJECT ${PROJECT_BINARY_DIR}/no_code.cpp)
+gangq_configure(gangq_standard_headers)
+target_compile_options(gangq_standard_headers PRIVATE ${GANGQ_FALLBACK_OPTIONS})
+target_precompile_headers(gangq_standard_headers PRIVATE ${GANGQ_STANDARD_HEADERS})
 
 # Makes the current folder the library gangq::<name>, whose headers are "gangq/<name>/...".
 function(gangq_layer name)
@@ -47,8 +47,7 @@ function(gangq_layer name)
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   list(TRANSFORM ARG_USES PREPEND gangq_)
   target_link_libraries(gangq_${name} PUBLIC ${ARG_USES} PRIVATE fmt::fmt ${ARG_LIBRARIES})
-  # A parent project that names no build type still gets a fast simulator.
-  target_compile_options(gangq_${name} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
+  target_compile_options(gangq_${name} PRIVATE ${GANGQ_FALLBACK_OPTIONS})
   gangq_configure(gangq_${name})
-  gangq_share_standard_headers(gangq_${name})
+  target_precompile_headers(gangq_${name} REUSE_FROM gangq_standard_headers)
 endfunction()
