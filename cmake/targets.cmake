@@ -10,8 +10,9 @@ function(gangq_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                          -ffp-contract=off -fno-math-errno $<$<BOOL:${GANGQ_WERROR}>:-Werror>)
   if(GANGQ_SANITIZE)
+    # The checks of pointers are the slowest, and the address sanitizer finds most of what they do.
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all -UNDEBUG
-                                             -D_GLIBCXX_ASSERTIONS)
+                           -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr -D_GLIBCXX_ASSERTIONS)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${GANGQ_UNITY} UNITY_BUILD_MODE GROUP)

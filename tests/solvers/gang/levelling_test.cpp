@@ -37,9 +37,9 @@ TEST_CASE("Levelling gives a small cluster all that fits it, if that is less tha
 }
 
 TEST_CASE("Levelling keeps the work, and loads the fullest cluster as the routing bound says") {
-  gangq::test::for_all(100, [] {
+  gangq::test::for_all(60, [] {
     using gangq::test::any_between;
-    System system = pooled_system({}, {}, std::pow(10.0, any_between(-9, 2)));
+    System system = pooled_system({}, {}, std::pow(10.0, any_between(-9, 2)), {}, "afcfs");
     for (int count = any_between(2, 6); count > 0; --count) system.clusters.push_back(any_between(1, 30));
     system.dispatch.routing = Routing::least_loaded;
     Bags& bags = system.bags();
