@@ -21,10 +21,15 @@ foreach(source IN LISTS sources)
 endforeach()
 list(REMOVE_DUPLICATES programs)
 
+# A test that is tagged [long] repeats the same code for a statistical comparison, which shows the sanitizers nothing new.
+if(GANGQ_SANITIZE)
+  set(selection ~[long])
+endif()
+
 foreach(program IN LISTS programs)
   add_executable(${program} ${${program}_sources})
   gangq_configure(${program})
-  target_compile_options(${program} PRIVATE -O0)  # Compiling a test takes longer than running it.
+  target_compile_options(${program} PRIVATE -O0 -fno-sanitize=all)  # Compiling a test takes longer than running it.
   target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(${program} PRIVATE GANGQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                 GANGQ_BINARY_DIR="${PROJECT_BINARY_DIR}")
@@ -34,7 +39,7 @@ foreach(program IN LISTS programs)
     target_precompile_headers(${program} REUSE_FROM test_models)
   endif()
   target_link_libraries(${program} PRIVATE gangq::gangq gangq_test_main rapidcheck fmt::fmt)
-  add_test(NAME ${program} COMMAND ${program})
+  add_test(NAME ${program} COMMAND ${program} ${selection})
 endforeach()
 foreach(program test_cli test_plots)  # These run the command.
   add_dependencies(${program} gangq)

@@ -24,7 +24,7 @@ TEST_CASE("an adaptive layout says when it misses its target") {
     CHECK(row.note.ends_with(results.notices[0]) == (row.metric == "rt" && row.point[0].number == 0.5));
 }
 
-TEST_CASE("a system that is proved stable is never called unstable") {
+TEST_CASE("a system that is proved stable is never called unstable", "[long]") {
   const Results results =
       Study(two_providers().set("queue.capacity=1000000").set("arrivals.rate=1e6")).validate();
   CHECK(results.verdicts.at(0).verdict == Stability::stable);

@@ -23,7 +23,7 @@ TEST_CASE("alike clusters are held together") {
   CHECK_THAT(longest.note, test::contains("the clusters of 3 processors"));
 }
 
-TEST_CASE("a held backlog does not read above the exact limit where two clusters nearly tie") {
+TEST_CASE("a held backlog does not read above the exact limit where two clusters nearly tie", "[long]") {
   // Eight processors sustain 5.0928 gangs of one or two tasks, and get a quarter of them.
   for (const Row& row :
        sustained_rates(test::single_server().set("system.clusters=[8,24]").set("bags.tasks={min=1,max=2}"))) {

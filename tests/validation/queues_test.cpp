@@ -23,7 +23,7 @@ Scenario study_point(const std::string& rate, const std::string& migration) {
 
 }  // namespace
 
-TEST_CASE("the default intervals cover M/M/1") {
+TEST_CASE("the default intervals cover M/M/1", "[long]") {
   const Results results =
       study::Study(single_server().set("bags.rate=0.8").sweep("run.seed=1:60:1")).simulate();
   const auto covered = [&](const std::string& metric, double truth) {
@@ -54,7 +54,8 @@ TEST_CASE("a system in which nothing waits is ok") {
   CHECK(wait.high.value_or(1) == Approx(0).margin(1e-9));
 }
 
-TEST_CASE("the default run of the study reaches the steady state, and the study's protocol does not") {
+TEST_CASE("the default run of the study reaches the steady state, and the study's protocol does not",
+          "[long]") {
   const Row row =
       simulated_row(study_point("2.6", "none").set("run.confidence=0.99").set("run.precision=0.1"));
   CHECK(row.status == Status::ok);
@@ -64,7 +65,7 @@ TEST_CASE("the default run of the study reaches the steady state, and the study'
   CHECK(simulated_row(protocol).status == Status::transient);
 }
 
-TEST_CASE("an aging limit of 10 gives the study's system two regimes at rate 3") {
+TEST_CASE("an aging limit of 10 gives the study's system two regimes at rate 3", "[long]") {
   const Row row = simulated_row(study_point("3.0", "grid").set("scheduler.aging_limit=10"));
   CHECK(row.status == Status::not_converged);
   CHECK_THAT(row.note, contains("two regimes"));

@@ -105,7 +105,7 @@ TEST_CASE("no job is lost or duplicated, whatever the thresholds, costs and load
   });
 }
 
-TEST_CASE("a thousand nodes are within 2% of the mean field") {
+TEST_CASE("a thousand nodes are within 2% of the mean field", "[long]") {
   const auto initiator = GENERATE(Initiator::sender, Initiator::receiver, Initiator::symmetric);
   const double load = GENERATE(0.5, 0.8, 0.9);
   CAPTURE(initiator, load);
@@ -206,7 +206,7 @@ TEST_CASE("a running job keeps its progress, and neighbours are one hop away") {
   CHECK(checked == 50);
 }
 
-TEST_CASE("receivers overtake senders at high load, and adaptive nodes follow the better") {
+TEST_CASE("receivers overtake senders at high load, and adaptive nodes follow the better", "[long]") {
   const auto rt = [](Initiator initiator, double load) {
     return value_of(simulate(nodes_at(200, load, {initiator}), 1'000'000), "rt");
   };
@@ -222,7 +222,7 @@ TEST_CASE("an overloaded adaptive node keeps sending") {
   CHECK(value_of(simulate(system, 50'000), "rt") < 5);
 }
 
-TEST_CASE("stale information makes senders herd, unless a manager notes its choices") {
+TEST_CASE("stale information makes senders herd, unless a manager notes its choices", "[long]") {
   const auto rt = [](Location location, Information information) {
     return value_of(
         simulate(nodes_at(64, 0.8, {.location = location, .information = information, .period = 4})), "rt");

@@ -68,7 +68,7 @@ System restarting(Restart restart, const Distribution& service) {
 
 }  // namespace
 
-TEST_CASE("one-task gangs are M/M/c, and under random placement many M/M/1") {
+TEST_CASE("one-task gangs are M/M/c, and under random placement many M/M/1", "[long]") {
   const Runs single(single_gangs(1, 0.5, Counts::fixed(1)));
   single.expect("rt", 2);
   single.expect("wait", 1);
@@ -122,7 +122,7 @@ TEST_CASE("a profile shapes the arrivals") {
   CHECK(GangSimulation(system).traits().period == 150);
 }
 
-TEST_CASE("each restart rule needs its known time") {
+TEST_CASE("each restart rule needs its known time", "[long]") {
   const Distribution fixed = Distribution::deterministic(2);
   const double repeated = std::expm1(0.25 * 2) / 0.25;
   const Runs same(restarting(Restart::same, fixed), 2000);
@@ -133,7 +133,7 @@ TEST_CASE("each restart rule needs its known time") {
   Runs(restarting(Restart::same, Distribution::exponential(1)), 3000).expect("rt", 1 / 0.75);
 }
 
-TEST_CASE("a random priority job hits a gang in proportion to its tasks") {
+TEST_CASE("a random priority job hits a gang in proportion to its tasks", "[long]") {
   for (const Placement placement : {Placement::pooled, Placement::shortest}) {
     for (const int processors : {8, 80}) {
       System system = restarting(Restart::same, Distribution::deterministic(2));
@@ -184,7 +184,7 @@ TEST_CASE("an open system at the rate that a held backlog sustains holds about t
   CHECK(rate * Runs(GangSimulation(system), 3, 60'000, 40'000).of("rt").value == Approx(1000).epsilon(0.25));
 }
 
-TEST_CASE("one pool agrees with mjqm-simulator") {
+TEST_CASE("one pool agrees with mjqm-simulator", "[long]") {
   const auto pool = [](const char* policy) {
     return Runs(single_gangs(32, 4.977778, Counts::uniform(1, 8), policy), 80'000);
   };
@@ -195,11 +195,12 @@ TEST_CASE("one pool agrees with mjqm-simulator") {
       .expect("rt", {1.00235, 0.0003});
 }
 
-TEST_CASE("the study's protocol gives its published utilisations and the reference response times") {
+TEST_CASE("the study's protocol gives its published utilisations and the reference response times",
+          "[long]") {
   for (const StudyCell& cell : kStudyProtocol) check_cell(cell, 2, 48'000, 0, 0.02);
 }
 
-TEST_CASE("the study's steady state agrees with the reference") {
+TEST_CASE("the study's steady state agrees with the reference", "[long]") {
   for (const StudyCell& cell : kSteadyState) check_cell(cell, 2, 100'000, 30'000, 0.007);
 }
 

@@ -46,7 +46,7 @@ System mixed_pool(Layout layout) {
           .capacity = 10};
 }
 
-TEST_CASE("simulation agrees with the reference chains") {
+TEST_CASE("simulation agrees with the reference chains", "[long]") {
   for (const test::Reference& known : test::kReferences) {
     CAPTURE(known.layout, known.rate, known.failure_rate, known.repair_rate);
     const double load = known.rate / value_of(solvers::check(known.system()).rows, "max_throughput");

@@ -109,7 +109,7 @@ TEST_CASE("credibility does not underflow on hundreds of results") {
   CHECK(totals.results > 600);
 }
 
-TEST_CASE("the accepted error stays below the tolerance") {
+TEST_CASE("the accepted error stays below the tolerance", "[long]") {
   const Policy policy = GENERATE(from_range(kPolicies));
   const int tasks_per_worker = GENERATE(3, 30, 300);
   const bool blacklist = GENERATE(false, true);
@@ -127,7 +127,7 @@ TEST_CASE("the accepted error stays below the tolerance") {
   }
 }
 
-TEST_CASE("saboteurs who return half of the results do not take over the checks") {
+TEST_CASE("saboteurs who return half of the results do not take over the checks", "[long]") {
   // Without the quorum these accept 6.7 and 1.6 times the tolerance.
   const System system =
       GENERATE(System{90, {300, Distribution::uniform(1, 5), 0.4, 1}, {.error = 0.003}, {Policy::prr_av}},

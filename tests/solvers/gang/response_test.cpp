@@ -146,7 +146,7 @@ TEST_CASE("Renewal arrivals at one exponential server wait as in GI/M/1") {
   CHECK(value_of(solvers::solve(system, {}), "wait") == Approx(root / (1 - root)).epsilon(1e-3));
 }
 
-TEST_CASE("FCFS agrees with the simulator on wide gangs with any service") {
+TEST_CASE("FCFS agrees with the simulator on wide gangs with any service", "[long]") {
   for (const Distribution& service : {Distribution::lognormal(1, 1.5), Distribution::gamma(1, 2),
                                       Distribution::uniform(0, 2), Distribution::deterministic(1)}) {
     System system = pooled_system({24}, Counts::uniform(1, 18), 1, service);
@@ -155,7 +155,7 @@ TEST_CASE("FCFS agrees with the simulator on wide gangs with any service") {
   }
 }
 
-TEST_CASE("A rare gang of the whole cluster waits for the longest of many under FCFS") {
+TEST_CASE("A rare gang of the whole cluster waits for the longest of many under FCFS", "[long]") {
   System system =
       pooled_system({128}, Counts::weighted({1, 128}, {300, 1}), 1, Distribution::lognormal(1, 1.5));
   system.bags().rate = 0.6 * limit_of(system, "backlog");

@@ -17,7 +17,7 @@ Scenario few_tasks() { return volunteers().set("tasks.count=500").set("workers.c
 
 using test::simulated;
 
-TEST_CASE("solver and simulator agree on m-first voting") {
+TEST_CASE("solver and simulator agree on m-first voting", "[long]") {
   const auto [matches, error] =
       GENERATE(std::pair("tolerance.matches=2", 0.104), std::pair("tolerance.matches=3", 0.05792));
   const Results results = Study(volunteers()
@@ -32,7 +32,7 @@ TEST_CASE("solver and simulator agree on m-first voting") {
   for (const Comparison& comparison : results.comparisons) CHECK(comparison.outcome == Outcome::pass);
 }
 
-TEST_CASE("the slowdown of rr is approximated within 15%") {
+TEST_CASE("the slowdown of rr is approximated within 15%", "[long]") {
   Scenario scenario = GENERATE(volunteers(), few_tasks());
   scenario.sweep("tolerance.error=0.1,0.001")
       .sweep("workers.sabotage_rate=0.25,0.75")
@@ -45,7 +45,7 @@ TEST_CASE("the slowdown of rr is approximated within 15%") {
   }
 }
 
-TEST_CASE("crr cuts the slowdown of rr") {
+TEST_CASE("crr cuts the slowdown of rr", "[long]") {
   const auto cut = [](Scenario scenario) {
     scenario.sweep("scheduler.policy=rr,crr-av").set("run.replications=20");
     return simulated(Study(scenario).simulate(), "d_slowdown").value.value_or(0);
