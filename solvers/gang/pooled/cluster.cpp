@@ -170,7 +170,7 @@ void Cluster::share_queue(const Pool& pool, double load, double sharing, Waits& 
   const double alone = first_wait(pool, 1);
   const double before = waits.mean(pool.gangs);
   if (alone == 0 || before == 0) return;
-  const double saved = (1 - shared / alone) * waits.by_position[0];
+  const double saved = std::max(0.0, 1 - shared / alone) * waits.by_position[0];
   for (double& wait : waits.by_position) wait -= saved;
   for (double& extra : waits.extra) extra *= 1 - saved / before;
   for (double& delayed : waits.delayed) delayed *= std::min(1.0, (1 - saved / before) * sharing);

@@ -38,7 +38,9 @@ double time_to_room(const Flows& narrower, double room) {
   for (const auto& [size, flow] : narrower)
     crossings += flow.rate * (tilt == 0 ? size : -std::expm1(-tilt * size) / tilt);
   crossings *= rarity / (spread * std::sqrt(2 * std::numbers::pi));
-  return std::pow(tilt > 0 ? 1 - tail : tail, 2) / crossings;
+  const double above = tilt > 0 ? 1 - tail : tail;
+  // The saddle point is far too high where one rare gang is enough to pass the level.
+  return std::min(above, -std::expm1(-tilted(0, 0))) * above / crossings;
 }
 
 }  // namespace

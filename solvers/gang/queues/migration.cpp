@@ -48,7 +48,9 @@ void add_overheads(Offer& offer, const Scheduler& scheduler, bool grid, const Ru
         rules.shortest ? crowded : -std::expm1(-conflicts.running - offered.siblings * conflicts.probability);
     const double far = grid ? movable * crowded : 0;
     const double near = std::max(0.0, movable * blocked * (1 - conflicts.forced) - far);
-    const double overhead = near * scheduler.local_overhead + far * scheduler.grid_overhead;
+    // A gang that waits for room tries its own cluster first, so it may pay either overhead.
+    const double overhead =
+        near * scheduler.local_overhead + far * std::max(scheduler.grid_overhead, scheduler.local_overhead);
     offer.moving[g] = {.mean = overhead * (1 + offer.interruptions[g]), .probability = near + far};
     group.residual = 0.5 + (group.residual - 0.5) * std::pow(group.service / (group.service + overhead), 2);
     group.service += overhead;

@@ -185,6 +185,22 @@ TEST_CASE("Percentiles are those of the service time where waits are too rare fo
   CHECK(value_of(solvers::solve(system, {}), "rt.p95") == Approx(std::log(20)).epsilon(0.01));
 }
 
+TEST_CASE("At a light load a gang waits only for the one other that it may meet") {
+  // Of two sizes from 1 to 16, 136 pairs in 256 do not fit together. The other gang runs for a mean time
+  // of 1.
+  const double rate = GENERATE(1e-6, 1e-4, 1e-2);
+  const System system =
+      pooled_system({16}, Counts::uniform(1, 16), rate, {}, GENERATE("fcfs", "afcfs", "lgfs"));
+  CHECK(value_of(solvers::solve(system, {}), "wait") == Approx(rate * 136 / 256).epsilon(0.3));
+}
+
+TEST_CASE("A choice of clusters does not lengthen the waits of regular arrivals") {
+  System system = pooled_system({11, 22, 127}, Counts::uniform(1, 105), 1e-4, {}, "afcfs");
+  system.bags().arrival_cv = 0.5;
+  system.dispatch.routing = Routing::least_loaded;
+  CHECK(value_of(solvers::solve(system, {}), "rt") == Approx(1).epsilon(0.01));
+}
+
 TEST_CASE("A profile whose peak is past the capacity builds a backlog each period") {
   System system = pooled_system({16}, Counts::uniform(1, 4), 4);
   system.bags().profile = Profile{100, {0, 0.8, 2.4, 0.8}};

@@ -169,6 +169,14 @@ TEST_CASE("grid migration does not fill a small cluster past its size") {
   CHECK(busy == Approx(29 * system.bags().rate));
 }
 
+TEST_CASE("the local overhead counts under grid migration too") {
+  System system = study(1, "afcfs", Migration::grid);
+  system.scheduler = {"afcfs", Migration::grid, 0, 0};
+  const double free = Regimes(system).limit().rate;
+  system.scheduler.local_overhead = 0.5;
+  CHECK(Regimes(system).limit().rate < 0.9 * free);
+}
+
 TEST_CASE("what the model does not cover is refused with the reason") {
   System system = study(2, "afcfs", Migration::none);
   CHECK(unsupported(system).empty());
