@@ -7,8 +7,9 @@ set(GANGQ_FALLBACK_OPTIONS $<$<CONFIG:>:-O3> $<$<CONFIG:>:-DNDEBUG>)
 function(gangq_configure target)
   target_compile_features(${target} PUBLIC cxx_std_23)
   # Without contraction a seed gives the same numbers on processors with and without fused multiply-add.
+  # Packing neighbouring statements into vectors makes the simulators' clocks wait for their statistics.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
-                         -ffp-contract=off -fno-math-errno $<$<BOOL:${GANGQ_WERROR}>:-Werror>)
+                         -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize $<$<BOOL:${GANGQ_WERROR}>:-Werror>)
   if(GANGQ_SANITIZE)
     # The checks of pointers are the slowest, and the address sanitizer finds most of what they do.
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all -UNDEBUG

@@ -31,7 +31,7 @@ void Recorder::pass_milestone(double now) {
     window_.close = now;
     completions_in_window_ = completions_;
   }
-  if (next_ == last_arrival(request_)) overflowed_ = true;
+  if (next_ == last_arrival(request_)) abandon();
   if (next_ == 0) found_ = 0;
   if (next_ > 0 && next_ <= end_) {
     const Ticket index = (next_ - 1) >> shift_;

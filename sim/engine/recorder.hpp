@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "gangq/models/histogram.hpp"
@@ -41,36 +42,47 @@ class Recorder {
     found_ += present_++;
     measured_present_ += measured(next_) ? 1 : 0;
     if (present_ > request_.backlog_limit) [[unlikely]]
-      overflowed_ = true;
+      abandon();
     return next_++;
   }
 
   /// The work is done. `arrived` is the time that was given to `arrive`.
   void complete(Ticket ticket, double arrived, double now) {
-    if (static_cast<std::uint64_t>(ticket) < static_cast<std::uint64_t>(end_)) {
-      Stretch& stretch = course_[ticket >> shift_];
-      stretch.sum += now - arrived;
-      stretch.weight += 1;
-    }
-    if (measured(ticket)) {
+    const bool counts = measured(ticket);
+    leave(counts, now);
+    ++completions_;
+    if (counts) {
       response_.sum += now - arrived;
       response_.weight += 1;
       responses_.add(now - arrived);
+    } else if (static_cast<std::uint64_t>(ticket) >= static_cast<std::uint64_t>(end_)) {
+      return;
     }
-    ++completions_;
-    leave(ticket, now);
+    Stretch& stretch = course_[ticket >> shift_];
+    stretch.sum += now - arrived;
+    stretch.weight += 1;
   }
 
   /// The work leaves without being done.
   void lose(Ticket ticket, double arrived, double now) {
     if (measured(ticket)) time_of_lost_ += now - arrived;
-    leave(ticket, now);
+    leave(measured(ticket), now);
+  }
+
+  /// Ends the run as overflowed.
+  void abandon() {
+    overflowed_ = true;
+    awaited_ = std::numeric_limits<Ticket>::min();
   }
 
   [[nodiscard]] bool measured(Ticket ticket) const {
     return static_cast<std::uint64_t>(ticket - request_.warmup) < static_cast<std::uint64_t>(request_.length);
   }
-  [[nodiscard]] bool running() const { return (measured_present_ > 0 || next_ <= end_) && !overflowed_; }
+  /// Whether a measured arrival is still to come. It is the usual reason to be running, and quick to ask.
+  [[nodiscard]] bool awaits_arrival() const { return next_ < awaited_; }
+  [[nodiscard]] bool running() const {
+    return awaits_arrival() || ((measured_present_ > 0 || next_ <= end_) && !overflowed_);
+  }
   /// From the first measured arrival to the first arrival after the measured ones.
   [[nodiscard]] const Window& window() const { return window_; }
   [[nodiscard]] std::int64_t present() const { return present_; }
@@ -84,14 +96,15 @@ class Recorder {
     area_ += static_cast<double>(measured_present_) * (now - clock_);
     clock_ = now;
   }
-  void leave(Ticket ticket, double now) {
+  void leave(bool counts, double now) {
     advance(now);
     --present_;
-    measured_present_ -= measured(ticket) ? 1 : 0;
+    measured_present_ -= counts ? 1 : 0;
   }
 
   RunRequest request_;
   Ticket end_;  // The first arrival after the measured ones.
+  Ticket awaited_ = end_;
   Ticket next_;
   Ticket milestone_ = 0;  // The next arrival that begins a stretch, opens or closes the window, or gives up.
   int shift_ = 0;         // A stretch has 2^shift_ arrivals.

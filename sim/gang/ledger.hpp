@@ -16,7 +16,7 @@ class Ledger {
  public:
   Ledger(const System& system, const Census& census, const RunRequest& request);
 
-  [[nodiscard]] const engine::Recorder& recorder() const { return recorder_; }
+  [[nodiscard]] auto& recorder(this auto& self) { return self.recorder_; }
 
   /// Returns the bag's ticket.
   std::int64_t bag_arrived(double now, std::span<Load> loads) {
@@ -32,7 +32,9 @@ class Ledger {
     Bag& bag = *gang.bag;
     const double response = now - gang.arrival;
     const bool last = --bag.unfinished == 0;
-    if (recorder_.measured(bag.ticket)) {
+    const bool measured = recorder_.measured(bag.ticket);
+    if (last) recorder_.complete(bag.ticket, gang.arrival, now);
+    if (measured) {
       Mean& of_size = wait_by_size_[gang.tasks];
       of_size.sum += gang.waited;
       ++of_size.count;
@@ -43,7 +45,6 @@ class Ledger {
         weighted_response_.count += bag.tasks;
       }
     }
-    if (last) recorder_.complete(bag.ticket, gang.arrival, now);
   }
 
   /// The progress of a running gang is lost. It counts as if it had been made in one piece.

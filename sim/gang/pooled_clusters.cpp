@@ -44,6 +44,16 @@ void PooledClusters::finish_priority(Gang& job) {
   }
 }
 
+void PooledClusters::note_changed() { changed_before_.push_back(std::exchange(changed_, nullptr)); }
+
+void PooledClusters::pass_all() {
+  note_changed();
+  std::ranges::sort(changed_before_);
+  changed_before_.erase(std::ranges::unique(changed_before_).begin(), changed_before_.end());
+  for (Cluster* cluster : changed_before_) pass(*cluster);
+  changed_before_.clear();
+}
+
 // Takes a processor that has no priority job, stopping the gang that runs on it.
 int PooledClusters::claim_processor(Cluster& cluster) {
   Pool& pool = cluster.pool;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "gangq/sim/gang/policy.hpp"
@@ -32,21 +33,14 @@ class PooledClusters {
   }
   [[gnu::noinline]] void finish_priority(Gang& job);
 
-  static double next_time() { return kNever; }
+  static double until_reservation(double time) { return time; }
   static void end_reservations() {}
   static void anticipate() {}
 
   void pass() {
-    while (changed_ != nullptr) {
-      Cluster& cluster = *changed_;
-      changed_ = cluster.next_changed;
-      cluster.changed = false;
-      if (cluster.ranking != nullptr) {
-        cluster.ranking->pass(cluster.pool);
-      } else if (cluster.pool.load_.waiting > 0) {
-        cluster.policy->pass(cluster.pool);
-      }
-    }
+    if (!changed_before_.empty()) [[unlikely]]
+      return pass_all();
+    if (changed_ != nullptr) pass(*std::exchange(changed_, nullptr));
   }
 
  private:
@@ -60,29 +54,37 @@ class PooledClusters {
     std::unique_ptr<Policy> policy;
     OrderPolicy* ranking;  // The same policy if it is of this kind, whose calls then need no dispatch.
     int first_processor;
-    bool changed = false;
-    Cluster* next_changed = nullptr;
     std::vector<Claim> claims;
     std::vector<int> unused_claims;
   };
 
   Cluster& touch(int index) {
     Cluster& cluster = clusters_[index];
-    if (!cluster.changed) {
-      cluster.changed = true;
-      cluster.next_changed = changed_;
-      changed_ = &cluster;
-      cluster.pool.load_.advance(floor_.now);
-    }
+    if (&cluster == changed_) return cluster;
+    if (changed_ != nullptr) [[unlikely]]
+      note_changed();
+    changed_ = &cluster;
+    cluster.pool.load_.advance(floor_.now);
     return cluster;
   }
+  static void pass(Cluster& cluster) {
+    if (cluster.ranking != nullptr) {
+      cluster.ranking->pass(cluster.pool);
+    } else if (cluster.pool.load_.waiting > 0) {
+      cluster.policy->pass(cluster.pool);
+    }
+  }
+  [[gnu::noinline]] void note_changed();
+  [[gnu::noinline]] void pass_all();
   int claim_processor(Cluster& cluster);
   Gang& draw_victim(const Pool& pool);
   void run_priority(Cluster& cluster, Gang& job);
 
   Floor& floor_;
   std::vector<Cluster> clusters_;
-  Cluster* changed_ = nullptr;  // The clusters that this instant has changed.
+  Cluster* changed_ =
+      nullptr;  // The last cluster that this instant has changed, which is mostly the only one.
+  std::vector<Cluster*> changed_before_;
 };
 
 }  // namespace gangq::gang::sim

@@ -20,8 +20,8 @@ inline constexpr std::int64_t kMaxQueuedTasks = 30'000'000;  ///< With per-proce
 
 /// The event loop of one run.
 ///
-/// `Clusters` is a placement. It `admit`s and `finish`es its `Job`s and priority jobs, tells the
-/// `next_time` of its reservations and ends them, and makes the scheduler's `pass`. In `anticipate` it may
+/// `Clusters` is a placement. It `admit`s and `finish`es its `Job`s and priority jobs, cuts a time short
+/// `until_reservation` ends and then ends it, and makes the scheduler's `pass`. In `anticipate` it may
 /// prefetch what the next finishes will need.
 template <typename Clusters>
 class Run {
@@ -71,6 +71,8 @@ class Run {
   using Job = typename Clusters::Job;
 
   [[nodiscard]] bool going() const {
+    if (floor_.ledger.recorder().awaits_arrival()) [[likely]]
+      return true;
     if (ending_ != Replication::Ending::complete) return false;
     if (!replay_) return floor_.ledger.recorder().running();
     return floor_.workload.next_time() != kNever || gangs_ > drawn_priority_jobs_;
@@ -82,7 +84,7 @@ class Run {
 
   /// One instant: finishes, ends of reservations, arrivals, then the pass.
   void step() {
-    const double now = std::min(std::min(floor_.finishes.next_time(), clusters_.next_time()),
+    const double now = std::min(clusters_.until_reservation(floor_.finishes.next_time()),
                                 std::min(floor_.workload.next_time(), next_priority_));
     if (now >= kNever) [[unlikely]]
       return give_up(Replication::Ending::stalled, "gangs wait, but the policy starts none of them");
@@ -93,12 +95,14 @@ class Run {
       if (gang->finish <= now) finish(static_cast<Job&>(*gang));
     }
     clusters_.end_reservations();
-    while (floor_.workload.next_time() <= now && ending_ == Replication::Ending::complete) {
+    while (floor_.workload.next_time() <= now) {
       if (floor_.workload.next_is_priority()) {
         admit_traced_priority();
       } else {
         admit_bag();
       }
+      if (ending_ != Replication::Ending::complete) [[unlikely]]
+        return;
       floor_.workload.advance();
     }
     while (next_priority_ <= now && ending_ == Replication::Ending::complete) admit_drawn_priority();
@@ -193,6 +197,7 @@ class Run {
 
   [[gnu::noinline]] void give_up(Replication::Ending ending, std::string_view why, std::int64_t limit = 0) {
     ending_ = ending;
+    floor_.ledger.recorder().abandon();
     note_ = fmt::format(fmt::runtime(why), limit);
   }
 

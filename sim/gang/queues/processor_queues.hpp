@@ -93,7 +93,9 @@ class ProcessorQueues {
     }
   }
 
-  [[nodiscard]] double next_time() const { return reservations_.next_time(); }
+  [[nodiscard]] double until_reservation(double time) const {
+    return std::min(time, reservations_.next_time());
+  }
 
   [[gnu::always_inline]] void anticipate() const { processors_.anticipate(); }
 

@@ -31,18 +31,33 @@ struct Cheapest {
   }
 };
 
+constexpr hn::RebindToSigned<decltype(kWords)> kCounts;
+
+/// The set bits of each word. Before AVX-512, adding the counts of bytes and comparing as signed is far
+/// shorter.
+HWY_INLINE auto count_bits(hn::Vec<decltype(kWords)> words) {
+#if HWY_TARGET == HWY_AVX2
+  const hn::Repartition<std::uint8_t, decltype(kWords)> bytes;
+  return hn::BitCast(kCounts, hn::SumsOf8(hn::PopulationCount(hn::BitCast(bytes, words))));
+#else
+  return hn::BitCast(kCounts, hn::PopulationCount(words));
+#endif
+}
+
 /// The slots of the row whose masks have an idle processor and enough targets.
 HWY_INLINE uint64_t movable(const MaskRow& row, const Moves& moves) {
   constexpr std::size_t kShortQueue = 16;  // A loop over just the used slots would be mispredicted.
-  const auto no_room = hn::Set(kWords, std::popcount(moves.targets) + 1);
+  const auto no_room = hn::Set(kCounts, std::popcount(moves.targets) + 1);
   const auto can_move = [&](auto masks) HWY_ATTR {
     return hn::And(
-        hn::Lt(hn::PopulationCount(hn::And(masks, hn::Set(kWords, moves.busy | moves.targets))), no_room),
+        hn::RebindMask(
+            kWords, hn::Lt(count_bits(hn::And(masks, hn::Set(kWords, moves.busy | moves.targets))), no_room)),
         hn::Ne(hn::And(masks, hn::Set(kWords, ~moves.busy)), hn::Zero(kWords)));
   };
   return row.used &
-         (row.used >> kShortQueue == 0 ? bits_where(kWords, row.masks.data(), kShortQueue, can_move)
-                                       : bits_where(kWords, row.masks.data(), kMaskBits, can_move));
+         (row.used >> kShortQueue == 0
+              ? bits_where(kWords, row.masks.data(), kShortQueue, can_move)
+              : bits_where(kWords, row.masks.data(), row.used >> 32 == 0 ? 32 : kMaskBits, can_move));
 }
 
 /// A number of `kBits` for each slot in one vector of a page, in binary. It begins as the slot's size.
