@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "gangq/solvers/gang/groundwork.hpp"
 #include "pooled/truth.hpp"
 #include "program.hpp"
 
@@ -91,8 +92,9 @@ int run(const Words& words) {
     if (point.rate == 0 || point.values.empty()) continue;
     const gang::System system = point.system();
     const std::clock_t start = std::clock();
-    gang::solvers::check(system);
-    const std::vector<Row> rows = gang::solvers::solve(system, {});
+    const gang::solvers::Groundwork groundwork(system);
+    gang::solvers::check(groundwork);
+    const std::vector<Row> rows = gang::solvers::solve(groundwork, {});
     slowest = std::max(slowest, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
     compare(point, rows, errors);
   }

@@ -105,6 +105,31 @@ uint64_t equal(const MaskBlock& block, uint64_t mask) {
                     [&](auto masks) HWY_ATTR { return hn::Eq(masks, hn::Set(kWords, mask)); });
 }
 
+/// Sets `bits` to the lanes of `test(at)`, for the vectors at each `at` of one block.
+template <typename Test>
+HWY_INLINE void mark_lanes(uint64_t& bits, const Test& test) {
+#if HWY_TARGET == HWY_AVX2
+  // Leaving the vector unit is the slow step, so four results are narrowed to bytes first.
+  const auto four = [&](std::size_t at) HWY_ATTR {
+    const __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(test(at).raw, test(at + 8).raw),
+                                             _mm256_packs_epi32(test(at + 16).raw, test(at + 24).raw));
+    const __m256i in_order = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    return uint64_t{static_cast<std::uint32_t>(_mm256_movemask_epi8(in_order))};
+  };
+  bits = four(0) | four(32) << 32;
+#else
+  uint64_t joined = 0;
+  for (std::size_t at = 0; at < kMaskBits; at += hn::Lanes(kHalves)) {
+    uint64_t lanes = 0;
+    hn::StoreMaskBits(kHalves, test(at),
+                      hn::Lanes(kHalves) >= 8 ? reinterpret_cast<std::uint8_t*>(&bits) + at / 8
+                                              : reinterpret_cast<std::uint8_t*>(&lanes));
+    joined |= lanes << at;
+  }
+  if (hn::Lanes(kHalves) < 8) bits = joined;
+#endif
+}
+
 /// Marks in `hits` the slots of `count` blocks whose masks avoid `busy`, which has only low bits unless
 /// `kWide`.
 template <bool kWide>
@@ -114,17 +139,11 @@ HWY_INLINE void mark_avoiding(const SplitMasks& list, int first, int count, uint
   const HalfBlock* low = list.low + first;
   const HalfBlock* high = list.high + first;
   for (int block = 0; block < count; ++block) {
-    auto* bytes = reinterpret_cast<std::uint8_t*>(hits + block);
-    uint64_t bits = 0;
-    for (std::size_t at = 0; at < kMaskBits; at += hn::Lanes(kHalves)) {
+    mark_lanes(hits[block], [&](std::size_t at) HWY_ATTR {
       auto clashes = hn::And(hn::Load(kHalves, &low[block].of[at]), low_busy);
       if (kWide) clashes = hn::OrAnd(clashes, hn::Load(kHalves, &high[block].of[at]), high_busy);
-      uint64_t lanes = 0;
-      hn::StoreMaskBits(kHalves, hn::Eq(clashes, hn::Zero(kHalves)),
-                        hn::Lanes(kHalves) >= 8 ? bytes + at / 8 : reinterpret_cast<std::uint8_t*>(&lanes));
-      bits |= lanes << at;
-    }
-    if (hn::Lanes(kHalves) < 8) hits[block] = bits;
+      return hn::Eq(clashes, hn::Zero(kHalves));
+    });
   }
 }
 
