@@ -29,7 +29,7 @@ endif()
 foreach(program IN LISTS programs)
   add_executable(${program} ${${program}_sources})
   gangq_configure(${program})
-  target_compile_options(${program} PRIVATE -O0 -fno-sanitize=all)  # Compiling a test takes longer than running it.
+  target_compile_options(${program} PRIVATE -O0)  # Compiling a test takes longer than running it.
   target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(${program} PRIVATE GANGQ_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                 GANGQ_BINARY_DIR="${PROJECT_BINARY_DIR}")
