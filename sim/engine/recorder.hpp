@@ -80,9 +80,7 @@ class Recorder {
   }
   /// Whether a measured arrival is still to come. It is the usual reason to be running, and quick to ask.
   [[nodiscard]] bool awaits_arrival() const { return next_ < awaited_; }
-  [[nodiscard]] bool running() const {
-    return awaits_arrival() || ((measured_present_ > 0 || next_ <= end_) && !overflowed_);
-  }
+  [[nodiscard]] bool running() const { return (measured_present_ > 0 || next_ <= end_) && !overflowed_; }
   /// From the first measured arrival to the first arrival after the measured ones.
   [[nodiscard]] const Window& window() const { return window_; }
   [[nodiscard]] std::int64_t present() const { return present_; }
@@ -103,8 +101,8 @@ class Recorder {
   }
 
   RunRequest request_;
-  Ticket end_;  // The first arrival after the measured ones.
-  Ticket awaited_ = end_;
+  Ticket end_;             // The first arrival after the measured ones.
+  Ticket awaited_ = end_;  // The same, until the run is abandoned.
   Ticket next_;
   Ticket milestone_ = 0;  // The next arrival that begins a stretch, opens or closes the window, or gives up.
   int shift_ = 0;         // A stretch has 2^shift_ arrivals.

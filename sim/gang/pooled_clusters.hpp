@@ -82,8 +82,8 @@ class PooledClusters {
 
   Floor& floor_;
   std::vector<Cluster> clusters_;
-  Cluster* changed_ =
-      nullptr;  // The last cluster that this instant has changed, which is mostly the only one.
+  // The last cluster that this instant has changed, which is mostly the only one, and the others.
+  Cluster* changed_ = nullptr;
   std::vector<Cluster*> changed_before_;
 };
 

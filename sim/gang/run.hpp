@@ -20,9 +20,9 @@ inline constexpr std::int64_t kMaxQueuedTasks = 30'000'000;  ///< With per-proce
 
 /// The event loop of one run.
 ///
-/// `Clusters` is a placement. It `admit`s and `finish`es its `Job`s and priority jobs, cuts a time short
-/// `until_reservation` ends and then ends it, and makes the scheduler's `pass`. In `anticipate` it may
-/// prefetch what the next finishes will need.
+/// `Clusters` is a placement. It `admit`s and `finish`es its `Job`s and priority jobs, ends its reservations,
+/// and makes the scheduler's `pass`. `until_reservation` is the earlier of a time and the next such end. In
+/// `anticipate` it may prefetch what the next finishes will need.
 template <typename Clusters>
 class Run {
  public:

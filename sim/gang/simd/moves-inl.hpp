@@ -33,8 +33,7 @@ struct Cheapest {
 
 constexpr hn::RebindToSigned<decltype(kWords)> kCounts;
 
-/// The set bits of each word. Before AVX-512, adding the counts of bytes and comparing as signed is far
-/// shorter.
+/// The set bits of each word. Under AVX2 it is far shorter to add those of bytes, and to compare as signed.
 HWY_INLINE auto count_bits(hn::Vec<decltype(kWords)> words) {
 #if HWY_TARGET == HWY_AVX2
   const hn::Repartition<std::uint8_t, decltype(kWords)> bytes;
